@@ -169,7 +169,7 @@ def _split(rng, column):
     parts = [Categories(name, g, missing=n == gaps) for n, g in enumerate(groups)]
     if column.kind == "category":
         rest = frozenset(values) - groups[0]
-        parts[0] = replace(parts[0], values=rest, others=True)
+        parts[0] = parts[0]._replace(values=rest, others=True)
     return rng.sample(parts, len(parts))
 
 

@@ -81,18 +81,18 @@ def test_a_split_10000_ways_gets_about_one_probe_a_category():
 
 
 def edits(test, column):
-    yield replace(test, missing=not test.missing)
+    yield test._replace(missing=not test.missing)
     if isinstance(test, Categories):
         for value in column.categories:
-            yield replace(test, values=test.values ^ {value})
+            yield test._replace(values=test.values ^ {value})
         return
     for side in ("low", "high"):
         if cut := getattr(test, side):
-            yield replace(test, **{side: Cut(cut.value, not cut.after)})
-            yield replace(test, **{side: None})
+            yield test._replace(**{side: Cut(cut.value, not cut.after)})
+            yield test._replace(**{side: None})
             for way in (-1, 1):
                 moved = Cut(neighbour(cut.value, way), cut.after)
-                yield replace(test, **{side: moved})
+                yield test._replace(**{side: moved})
 
 
 def mutants(rules):

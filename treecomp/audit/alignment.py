@@ -99,7 +99,7 @@ def _outright(condition: Condition, meanings: dict[Any, Any]) -> list[Condition]
         if condition.accepts(v) != condition.accepts(meant)
     ]
     if isinstance(condition, Categories):
-        return [replace(condition, values=condition.values.symmetric_difference(wrong))]
+        return [condition._replace(values=condition.values.symmetric_difference(wrong))]
     pieces: list[Condition] = [condition]
     for code in wrong:
         point = Interval(

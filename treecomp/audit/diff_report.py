@@ -12,6 +12,7 @@ from treecomp.backends.report.blocks import (
     joined,
 )
 from treecomp.backends.report.wording import counted, label_text, percent
+from treecomp.ir.plain import plain
 from treecomp.ir.rules import Rule
 from treecomp.ir.words import describe, describe_all, value_text
 
@@ -67,8 +68,8 @@ def diff_data(found: Difference) -> dict[str, Any]:
             {
                 "old": side(change.old),
                 "new": side(change.new),
-                "conditions": change.conditions,
-                "unless": change.unless,
+                "conditions": plain(change.conditions),
+                "unless": list(map(plain, change.unless)),
                 "example": change.example,
                 "rows": change.rows,
             }

@@ -5,7 +5,7 @@ that decides further adds its branches to the same case, so a chain stays flat.
 """
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import permutations
 
 from treecomp.backends.lowering import Check
@@ -168,7 +168,7 @@ def _absorbed(arms: dict[_Node, Condition]) -> dict[_Node, Condition] | None:
             continue
         inner = {node: check.condition for (check,), node in below.arms}
         if taker := inner.pop(shared, None):
-            taker = replace(taker, missing=taker.missing or own.missing)
+            taker = taker._replace(missing=taker.missing or own.missing)
             if taker.covers(own) and all((own & c).is_empty for c in inner.values()):
                 return {shared: taker, **inner}
     return None

@@ -15,7 +15,7 @@ def rename_columns(rules: RuleSet, names: Mapping[str, str]) -> RuleSet:
     _check(rules, names)
 
     def condition(old: Condition) -> Condition:
-        return replace(old, column=names[old.column]) if old.column in names else old
+        return old._replace(column=names[old.column]) if old.column in names else old
 
     def candidate(old: Candidate) -> Candidate:
         branches = (replace(b, condition=condition(b.condition)) for b in old.branches)

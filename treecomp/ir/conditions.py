@@ -3,9 +3,11 @@
 Both kinds offer `a & b`, `a.minus(b)`, `a.covers(b)`, `a.is_empty` and
 `a.accepts(value)`, where the value None is missing. The complement of a condition is
 `column.domain.minus(condition)`.
+
+They are tuples because those are made, hashed and compared several times as fast as
+frozen dataclasses, and every stage does that for each condition.
 """
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from treecomp.ir.values import Category, neighbour
@@ -25,8 +27,7 @@ class Cut(NamedTuple):
         return bool(value <= self.value if self.after else value < self.value)
 
 
-@dataclass(frozen=True, slots=True)
-class Interval:
+class Interval(NamedTuple):
     """The numbers or dates between two cuts; None leaves that side open."""
 
     column: str
@@ -81,8 +82,7 @@ class Interval:
         return self == other or not other.minus(self)
 
 
-@dataclass(frozen=True, slots=True)
-class Categories:
+class Categories(NamedTuple):
     """Some categories or, with `others`, every value but those.
 
     So `others` also says whether the condition takes categories that training never

@@ -8,7 +8,6 @@ from treecomp.files import read_text
 from treecomp.ir.fingerprint import MARK, fingerprint
 from treecomp.ir.plain import to_json
 from treecomp.ir.rules import RuleSet
-from treecomp.ir.tree import Node
 
 FORMAT = 1
 MOST_BYTES = 256 << 20
@@ -24,7 +23,7 @@ def dumps(rules: RuleSet) -> str:
         "rules": _one_a_line(rules.rules),
     }
     if tree := rules.tree:
-        criterion, nodes = to_json(tree.criterion), _one_a_line(map(_set, tree.nodes))
+        criterion, nodes = to_json(tree.criterion), _one_a_line(tree.nodes)
         sections["tree"] = f'{{"criterion": {criterion}, "nodes": {nodes}}}'
     if rules.evaluation:
         sections["evaluation"] = to_json(rules.evaluation)
@@ -38,13 +37,6 @@ def dumps(rules: RuleSet) -> str:
             "shrink the model with model.max_rules",
         )
     return text
-
-
-def _set(node: Node) -> dict[str, object]:
-    """The fields that do not hold their default."""
-    defaults = Node._field_defaults
-    pairs = zip(Node._fields, node, strict=True)
-    return {name: held for name, held in pairs if held != defaults.get(name, ...)}
 
 
 def _one_a_line(entries: Iterable[object]) -> str:

@@ -1,11 +1,12 @@
 """The IR as plain JSON values: the form that is stored and fingerprinted."""
 
 import json
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from datetime import date
 from typing import Any
 
-from treecomp.ir.conditions import Categories, Condition, Interval
+from treecomp.ir.conditions import Categories, Condition
+from treecomp.ir.tree import Node
 from treecomp.ir.values import tidy
 
 LOW_KEYS = {">": True, ">=": False}
@@ -15,16 +16,31 @@ HIGH_KEYS = {"<=": True, "<": False}
 
 def to_json(value: object) -> str:
     """One line of JSON. Fields that hold their default are left out."""
-    return _ENCODER.encode(value)
+    return _ENCODER.encode(plain(value))
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, Interval | Categories):
+def plain(value: Any) -> Any:
+    """Nodes and conditions, by name. The encoder would list them, as it does any tuple."""
+    if not isinstance(value, tuple):
+        return value
+    if isinstance(value, Condition):
         return _condition(value)
+    if isinstance(value, Node):
+        return _without_defaults(value._asdict(), Node._field_defaults)
+    are_conditions = value and isinstance(value[0], Condition)
+    return list(map(_condition, value)) if are_conditions else value
+
+
+def _unknown_to_encoder(value: Any) -> Any:
     if isinstance(value, date):
         return value.isoformat()
-    pairs = ((field, getattr(value, field.name)) for field in fields(value))
-    return {field.name: held for field, held in pairs if held != field.default}
+    defaults = {field.name: field.default for field in fields(value)}
+    held = {name: getattr(value, name) for name in defaults}
+    return _without_defaults(held, defaults)
+
+
+def _without_defaults(held: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    return {k: plain(v) for k, v in held.items() if v != defaults.get(k, MISSING)}
 
 
 def _condition(condition: Condition) -> dict[str, Any]:
@@ -44,5 +60,8 @@ def _condition(condition: Condition) -> dict[str, Any]:
 
 
 _ENCODER = json.JSONEncoder(
-    ensure_ascii=False, allow_nan=False, check_circular=False, default=_plain
+    ensure_ascii=False,
+    allow_nan=False,
+    check_circular=False,
+    default=_unknown_to_encoder,
 )

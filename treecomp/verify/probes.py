@@ -7,7 +7,7 @@ returns only the label shows a wrong test only where the labels on its two sides
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from treecomp.ir.boxes import Box, narrow
 from treecomp.ir.conditions import Condition
@@ -102,7 +102,7 @@ def _probe_borders(
             for piece in (own & test, *own.minus(test)):
                 parts = [only(value, column) for value in inside(piece, column)]
                 # An earlier rule may hide the very edges, but not all that lies between.
-                for part in parts + [replace(piece, missing=False)] * bool(hiding):
+                for part in parts + [piece._replace(missing=False)] * bool(hiding):
                     steps -= 10 + len(shared) + 4 * len(hiding)
                     if not part.is_empty:
                         sampler.add(shared | {column.name: part}, hiding)

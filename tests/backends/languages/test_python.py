@@ -45,7 +45,7 @@ COLUMNS = {
 
 def predictor(kind):
     column, condition = COLUMNS[kind]
-    (missing,) = column.domain.minus(replace(column.domain, missing=False))
+    (missing,) = column.domain.minus(column.domain._replace(missing=False))
     rules = first_match([replace(column, missing=("?", -200))], condition, missing)
     predict = python_module(rules)["predict"]
     return lambda value: predict({"x": value})
@@ -103,7 +103,7 @@ def test_a_value_gets_the_right_answer_or_an_error(kind):
 
 def test_a_column_is_needed_only_where_a_rule_tests_it():
     columns = [Column("x", "number"), Column("z", "number")]
-    rules = first_match(columns, at_most(1), replace(at_most(1), column="z"))
+    rules = first_match(columns, at_most(1), at_most(1)._replace(column="z"))
     predict = python_module(rules)["predict"]
     assert predict({"x": 0}) == 1
     with pytest.raises(KeyError, match="z"):

@@ -5,7 +5,7 @@ and whatever no real row speaks for is dropped.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -118,7 +118,7 @@ class Settler:
         weight = None if self.table.weight is None else self.table.weight.take(rows)
         outside, inside = np.bincount(taken, weight, 2).tolist()
         if not count_missing(column, cells):
-            condition = replace(condition, missing=inside > outside)
+            condition = condition._replace(missing=inside > outside)
         if isinstance(condition, Categories):
             return _shorter_form(condition, column, inside > outside)
         if condition.present:
@@ -143,8 +143,8 @@ def _shorter_form(condition: Categories, column: Column, larger: bool) -> Catego
     taken = frozenset(filter(condition.accepts, column.categories))
     refused = frozenset(column.categories) - taken
     if column.kind == "boolean" or len(taken) + larger <= len(refused):
-        return replace(condition, values=taken, others=False)
-    return replace(condition, values=refused, others=True)
+        return condition._replace(values=taken, others=False)
+    return condition._replace(values=refused, others=True)
 
 
 def _place_ends(
@@ -166,7 +166,7 @@ def _place_ends(
             return None
         return choose_cut(column, *values[rank - 1 : rank + 1].tolist())
 
-    return replace(interval, low=cut_before(start), high=cut_before(stop))
+    return interval._replace(low=cut_before(start), high=cut_before(stop))
 
 
 def _better_place(gains: Gains, place: int, margin: float) -> int:
