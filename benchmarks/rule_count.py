@@ -41,7 +41,7 @@ def _steps(rules: treecomp.Rules, folder: Path) -> dict[str, Callable[[], object
 
     texts, stored = render(), folder / "rules.json"
     stored.write_text(texts[stored], encoding="utf-8")
-    edited = (*rules.rules[:-1], replace(rules.rules[-1], prediction=-1))
+    edited = (*rules.rules[:-1], rules.rules[-1]._replace(prediction=-1))
     return {
         "render Python, SQL, Markdown and JSON": render,
         "self-check Python and DuckDB": lambda: self_check(

@@ -59,7 +59,7 @@ def test_examples_prove_each_change_in_awkward_rules():
     for seed in range(40):
         old = random_rules(seed, task="regression")
         last = old.rules[-1]
-        new = replace(old, rules=(*old.rules[:-1], replace(last, prediction=777.0)))
+        new = replace(old, rules=(*old.rules[:-1], last._replace(prediction=777.0)))
         assert treecomp.diff(old, old).equivalent
         for change in treecomp.diff(old, new).changes:
             assert first_match(old, dict.fromkeys(old.column) | change.example) == last
@@ -80,7 +80,7 @@ def test_other_shapes_can_be_equivalent():
 
 def test_probabilities_count_only_when_asked():
     old = listed(((), "a"))
-    new = replace(old, rules=(replace(old.rules[0], probabilities=(0.9, 0.1)),))
+    new = replace(old, rules=(old.rules[0]._replace(probabilities=(0.9, 0.1)),))
     assert treecomp.diff(old, new).equivalent
     assert not treecomp.diff(old, new, probabilities=True).equivalent
 

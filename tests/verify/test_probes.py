@@ -100,7 +100,7 @@ def mutants(rules):
         for test in rule.conditions:
             for edit in edits(test, rules.column[test.column]):
                 tests = tuple(edit if c is test else c for c in rule.conditions)
-                edited = replace(rule, conditions=tests)
+                edited = rule._replace(conditions=tests)
                 yield [edited if other is rule else other for other in rules.rules]
 
 

@@ -71,7 +71,7 @@ def _restated(rules: RuleSet, shared: dict[str, Column]) -> Aligned:
         islice(pieces, _MOST_PIECES + 1), start=1
     ):
         piece_id = number if rule.id > 0 else -number
-        listed.append(replace(rule, id=piece_id, conditions=conditions))
+        listed.append(rule._replace(id=piece_id, conditions=conditions))
         originals[piece_id] = rule
     if len(listed) > _MOST_PIECES:
         raise TreecompError(

@@ -64,7 +64,7 @@ def amend(
     if [rule.id for rule in prefix] == stored_ids:
         return rules if prefix == stored else amended  # at most a reason is new
     amended = replace(amended, evaluation=None)
-    _report_idle(replace(amended, rules=(*prefix, replace(learned[0], conditions=()))))
+    _report_idle(replace(amended, rules=(*prefix, learned[0]._replace(conditions=()))))
     if table is not None:
         return recount(amended, table)
     note("the config changes the stored rules, so their figures no longer apply")
@@ -87,13 +87,13 @@ def _merged(
     for rule in written:
         same = next((old for old in waiting if meaning(old) == meaning(rule)), None)
         if same is None:
-            merged.append(replace(rule, id=next(new_ids)))
+            merged.append(rule._replace(id=next(new_ids)))
             continue
         before = waiting[: waiting.index(same)]
         before = [old for old in before if meaning(old) not in restated]
-        merged += [*before, replace(same, reason=rule.reason)]
+        merged += [*before, same._replace(reason=rule.reason)]
         waiting = [old for old in waiting if old not in (*before, same)]
-    return merged + waiting + [replace(r, id=next(new_ids)) for r in abstentions]
+    return merged + waiting + [r._replace(id=next(new_ids)) for r in abstentions]
 
 
 def _report_idle(rules: RuleSet) -> None:

@@ -35,7 +35,7 @@ def rename_columns(rules: RuleSet, names: Mapping[str, str]) -> RuleSet:
             replace(c, name=names.get(c.name, c.name)) for c in rules.columns
         ),
         rules=tuple(
-            replace(rule, conditions=tuple(map(condition, rule.conditions)))
+            rule._replace(conditions=tuple(map(condition, rule.conditions)))
             for rule in rules.rules
         ),
         tree=tree and replace(tree, nodes=tuple(map(node, tree.nodes))),

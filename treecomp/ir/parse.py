@@ -124,10 +124,10 @@ def _rule(entry: _Entry, target: Target, columns: _Columns) -> Rule:
     if rule.prediction is None:
         return rule
     if target.task == "regression":
-        return replace(rule, prediction=float(rule.prediction))
+        return rule._replace(prediction=float(rule.prediction))
     if not rule.probabilities:
         certain = (float(label == rule.prediction) for label in target.labels)
-        return replace(rule, probabilities=tuple(certain))
+        return rule._replace(probabilities=tuple(certain))
     return rule
 
 

@@ -15,7 +15,7 @@ def merge_conditions(rules: RuleSet) -> RuleSet:
         if box is not None:
             changed = len(box) < len(rule.conditions)
             merged.append(
-                replace(rule, conditions=(*box.values(),)) if changed else rule
+                rule._replace(conditions=(*box.values(),)) if changed else rule
             )
     return replace(rules, rules=tuple(merged))
 
@@ -28,7 +28,7 @@ def drop_true_conditions(rules: RuleSet) -> RuleSet:
         # Only a condition that takes missing values can take everything.
         kept = [t for t in rule.conditions if not t.missing or t != domains[t.column]]
         changed = len(kept) < len(rule.conditions)
-        shortened.append(replace(rule, conditions=tuple(kept)) if changed else rule)
+        shortened.append(rule._replace(conditions=tuple(kept)) if changed else rule)
     return replace(rules, rules=tuple(shortened))
 
 

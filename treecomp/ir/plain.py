@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from treecomp.ir.conditions import Categories, Condition
+from treecomp.ir.rules import Rule
 from treecomp.ir.tree import Node
 from treecomp.ir.values import tidy
 
@@ -20,13 +21,13 @@ def to_json(value: object) -> str:
 
 
 def plain(value: Any) -> Any:
-    """Nodes and conditions, by name. The encoder would list them, as it does any tuple."""
+    """Rules, nodes and conditions, by name. The encoder would list them, as it does any tuple."""
     if not isinstance(value, tuple):
         return value
     if isinstance(value, Condition):
         return _condition(value)
-    if isinstance(value, Node):
-        return _without_defaults(value._asdict(), Node._field_defaults)
+    if isinstance(value, Node | Rule):
+        return _without_defaults(value._asdict(), value._field_defaults)
     are_conditions = value and isinstance(value[0], Condition)
     return list(map(_condition, value)) if are_conditions else value
 

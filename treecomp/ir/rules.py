@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import Literal, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from treecomp.ir.columns import Column, Target
 from treecomp.ir.conditions import Condition
@@ -16,8 +16,7 @@ Origin = Literal["learned", "override", "abstention"]
 _T = TypeVar("_T")
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     id: int
     """1, 2, … for learned rules; -1, -2, … for the overrides and abstentions before them."""
     conditions: tuple[Condition, ...]

@@ -34,12 +34,12 @@ def with_counts(
 
     def counted(rule: Rule, rows: list[int], shares: list[float]) -> Rule:
         if not rules.target.labels:
-            return replace(rule, support=sum(rows))
+            return rule._replace(support=sum(rows))
         # A person's rule stays certain, and one that lost all its rows stays as learned.
         if rule.origin == "learned" and any(rows) and tuple(rows) != rule.counts:
             total = math.fsum(shares)
-            rule = replace(rule, probabilities=tuple(share / total for share in shares))
-        return replace(rule, support=sum(rows), counts=tuple(rows))
+            rule = rule._replace(probabilities=tuple(share / total for share in shares))
+        return rule._replace(support=sum(rows), counts=tuple(rows))
 
     shares = counts if weights is None else weights
     listed = map(counted, rules.rules, counts.tolist(), shares.tolist())
@@ -48,5 +48,5 @@ def with_counts(
 
 def without_counts(rules: RuleSet) -> RuleSet:
     """For rules that changed away from their training rows, which now fall otherwise."""
-    listed = (replace(r, support=0, counts=(), spread=None) for r in rules.rules)
+    listed = (r._replace(support=0, counts=(), spread=None) for r in rules.rules)
     return replace(rules, rules=tuple(listed))

@@ -29,7 +29,7 @@ class Candidate:
     branches: tuple[Branch, ...] = ()
 
 
-class Node(NamedTuple):  # a frozen dataclass takes five times as long to make
+class Node(NamedTuple):
     """A node. The fields that it shares with `Rule` mean the same."""
 
     parent: int | None

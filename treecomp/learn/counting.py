@@ -59,8 +59,8 @@ class Level(NamedTuple):
 
 class Searcher(Protocol):
     @property
-    def keeps_all(self) -> Array:
-        """By node, whether every column's offer is needed, and not just the best."""
+    def needs_all(self) -> bool:
+        """Whether every column's best split is needed, and not just the best of all."""
 
     def __call__(self, counted: Tally | Lineup) -> Splits: ...
 

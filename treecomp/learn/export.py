@@ -14,7 +14,7 @@ from treecomp.learn.ragged import Array, first_greatest, starts_of
 from treecomp.learn.splits import Splits
 from treecomp.learn.summaries import (
     DECIMALS,
-    Summary,
+    Summaries,
     label_summaries,
     number_summaries,
 )
@@ -37,23 +37,24 @@ class Exporter:
         self.summaries = training.summaries(trained)
 
     def export(self) -> Tree:
-        tree, nodes, summaries = self.tree, list[Node](), self.summaries
-        first, largest = tree.first.tolist(), tree.largest.tolist()
-        width, origin, gains = tree.width.tolist(), tree.origin.tolist(), self._gains()
-        stack: list[tuple[int, int | None, Condition | None]] = [(0, None, None)]
-        while stack:
-            node, parent, condition = stack.pop()
-            candidates: tuple[Candidate, ...] = ()
-            if width[node]:
-                tests = self._conditions(tree.splits, node, largest[node])
-                for branch in reversed(range(len(tests))):
-                    stack.append((first[node] + branch, len(nodes), tests[branch]))
-                if origin[node] in self.rivals:
-                    candidates = self._candidates(node, tests)
-            nodes.append(
-                Node(parent, condition, *summaries[node], gains[node], candidates)
-            )
-        return Tree(self.training.criterion_name, tuple(nodes))
+        tree, inner = self.tree, self.tree.width.nonzero()[0]
+        conditions: list[Condition | None] = [None]
+        candidates: list[tuple[Candidate, ...]] = [()] * len(tree)
+        for node, largest, grown in zip(
+            inner.tolist(),
+            tree.largest[inner].tolist(),
+            tree.origin[inner].tolist(),
+            strict=True,
+        ):
+            conditions += (tests := self._conditions(tree.splits, node, largest))
+            if grown in self.rivals:
+                candidates[node] = self._candidates(node, tests)
+        places = tree.depth_first()
+        parents = [None, *places[tree.parent[1:]].tolist()]
+        fields = parents, conditions, *self.summaries, self._gains(), candidates
+        nodes = list(map(Node, *fields))
+        in_order = map(nodes.__getitem__, places.argsort().tolist())
+        return Tree(self.training.criterion_name, tuple(in_order))
 
     def _conditions(self, splits: Splits, index: int, largest: int) -> list[Condition]:
         at = splits.plain[index][0]
@@ -92,10 +93,13 @@ class Exporter:
             scores = self._as_shown(offers["score"])
         columns = offers["column"].tolist()
         ranked = sorted(range(1, len(offers)), key=lambda i: (-scores[i], columns[i]))
+        best_of_column: dict[int, int] = {}
+        for index in ranked:
+            best_of_column.setdefault(columns[index], index)
+        ranked = [*best_of_column.values()]
         ranked = ranked if self.in_full else ranked[:_MOST_RIVALS]
-        first = self.tree.first[node]
-        children = self.summaries[first : first + len(tests)]
-        branches = {0: _branches(tests, children)} | self._tried(node, offers, ranked)
+        branches = self._tried(node, offers, ranked)
+        branches[0] = _branches(tests, self.summaries, self.tree.first[node])
         return tuple(
             Candidate(
                 self.table.columns[columns[i]].name,
@@ -110,7 +114,7 @@ class Exporter:
         self, node: int, offers: Splits, ranked: list[int]
     ) -> dict[int, tuple[Branch, ...]]:
         """The branches that losing offers would have had."""
-        small = self.summaries[node].support <= _MOST_ROWS_SHOWN
+        small = self.summaries.support[node] <= _MOST_ROWS_SHOWN
         cheap = small & (offers["width"] <= _MOST_BRANCHES_SHOWN)
         shown = (offers["coarse"] == 0) & (cheap | self.in_full)
         ranked = [index for index in ranked if shown[index]]
@@ -131,7 +135,7 @@ class Exporter:
         largest = first_greatest(self.criterion.size(sums), width)
         return {
             index: _branches(
-                self._conditions(offers, index, big - start), summaries[start:]
+                self._conditions(offers, index, big - start), summaries, start
             )
             for index, start, big in zip(
                 ranked, starts_of(width).tolist(), largest.tolist(), strict=True
@@ -139,8 +143,12 @@ class Exporter:
         }
 
 
-def _branches(tests: list[Condition], summaries: list[Summary]) -> tuple[Branch, ...]:
+def _branches(
+    tests: list[Condition], summaries: Summaries, first: int
+) -> tuple[Branch, ...]:
     return tuple(
-        Branch(test, summary.support, summary.counts, summary.impurity)
-        for test, summary in zip(tests, summaries, strict=False)
+        Branch(
+            test, summaries.support[at], summaries.counts[at], summaries.impurity[at]
+        )
+        for at, test in enumerate(tests, first)
     )

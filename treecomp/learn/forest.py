@@ -76,6 +76,20 @@ class Forest:
             inner = self.width[level].nonzero()[0] + level.start
             yield inner, below, self.first[inner] - below.start
 
+    def depth_first(self) -> Array:
+        """Each node's place in its tree, if it comes just before all that is below it."""
+        # A node follows its parent, its earlier siblings and all that is below those.
+        sizes = np.ones(len(self), np.intp)
+        for inner, below, starts in self.families():
+            sizes[inner] += np.add.reduceat(sizes[below], starts)
+        ahead, places = starts_of(sizes), np.zeros(len(self), np.intp)
+        for level in self.levels[1:]:
+            parent = self.parent[level]
+            places[level] = (
+                places[parent] + 1 + ahead[level] - ahead[self.first[parent]]
+            )
+        return places
+
     def children(self, nodes: Array) -> Array:
         return spans(self.first[nodes], self.width[nodes])
 

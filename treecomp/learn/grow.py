@@ -6,7 +6,7 @@ import numpy as np
 
 from treecomp.learn.counting import Counter, Level, Tally
 from treecomp.learn.forest import Forest
-from treecomp.learn.lineup import Lineup, leading_cuts
+from treecomp.learn.lineup import Lineup, LineupCuts
 from treecomp.learn.ragged import Array
 from treecomp.learn.search import Search
 from treecomp.learn.splits import Splits
@@ -25,7 +25,7 @@ class Grower:
     explain: int | None = 0
     """For how many nodes, from the top, to keep `rivals`; None for all, and exactly."""
     rivals: dict[int, Splits] = field(default_factory=dict, init=False)
-    """By node, each column's offer."""
+    """By node, each column's offers."""
 
     def grow(self) -> Forest:
         level = self.counter.roots()
@@ -78,14 +78,21 @@ class Grower:
             return Splits.blank(0)
         left = None if self.explain is None else self.explain - len(self.rivals)
         explained = nodes[:left]
-        contest = _Contest(self.search, level.sums, room, self.counter.thorough)
-        contest.keep_all_at(explained)
+        needs_all = self.explain is None or self.search.needs_rivals
+        contest = _Contest(
+            self.search, level.sums, room, self.counter.thorough, needs_all
+        )
+        contest.keeps_all[explained] = True
         offers = Splits.join(self.counter.count(nodes, wanted, contest))
         finalists = offers
         if offers["coarse"].any():
             finalists = self._place_exactly(offers, contest)
         for node in explained.tolist():
-            shown = finalists if self.explain is None else offers
+            shown = (
+                finalists
+                if self.explain is None
+                else Splits.join([offers, *contest.sampled])
+            )
             self.rivals[above + node] = shown.where(shown["node"] == node)
         return self.search.choose(finalists, level.sums)
 
@@ -95,7 +102,7 @@ class Grower:
             winners = self.search.choose(offers, contest.sums)
             stuck = ~np.isin(offers["node"], winners["node"]) & (offers["coarse"] > 0)
             offers = Splits.join([winners, offers.where(stuck)])
-        elif self.explain is not None and not self.search.needs_rivals:
+        elif not contest.needs_all:
             offers = offers.where(contest.may_win(offers))
         coarse = offers["coarse"] > 0
         zoomed = self.counter.zoom(offers.where(coarse), contest)
@@ -108,17 +115,22 @@ class _Contest:
     Threads may race to raise `best`. That only changes which losers are dropped.
     """
 
-    def __init__(self, search: Search, sums: Array, room: Array, bounded: bool) -> None:
-        self.search, self.sums, self.room, self.bounded = search, sums, room, bounded
+    def __init__(
+        self, search: Search, sums: Array, room: Array, bounded: bool, needs_all: bool
+    ) -> None:
+        self.search, self.sums, self.room = search, sums, room
+        self.bounded, self.needs_all = bounded, needs_all
         self.best = np.full(len(room), -np.inf)
-        self.keeps_all = np.full(len(room), search.needs_rivals)
-
-    def keep_all_at(self, nodes: Array) -> None:
-        self.keeps_all[nodes] = True
+        self.keeps_all = np.full(len(room), needs_all)
+        self.sampled: list[Splits] = []
+        """Losers that stand in for the columns of a lineup, only to be shown."""
 
     def __call__(self, counted: Tally | Lineup) -> Splits:
         if isinstance(counted, Lineup):
-            offers = leading_cuts(counted, self.search.criterion, self.search.least)
+            cuts = LineupCuts(counted, self.search.criterion, self.search.least)
+            offers = cuts.leading()
+            if len(explained := self.keeps_all[counted.node].nonzero()[0]):
+                self.sampled.append(cuts.sampled(explained))
         else:
             offers = self.search.offers(counted, self.bounded)
         node = offers["node"]

@@ -14,6 +14,8 @@ from treecomp.learn.criteria import Criterion
 from treecomp.learn.ragged import Array, owners, spans, starts_of
 from treecomp.learn.splits import Splits
 
+_SAMPLED = 128  # cuts of a line at a node
+
 
 @dataclass(frozen=True, eq=False)
 class Lineup:
@@ -37,38 +39,64 @@ class Lineup:
     """From totals and numbers of rows."""
 
 
-def leading_cuts(lineup: Lineup, criterion: Criterion, least: int) -> Splits:
-    """The cuts that tie for best at each node, in the order that settles a tie."""
-    sizes, starts = lineup.sizes, starts_of(lineup.sizes)
-    whole = lineup.whole
-    before = criterion.loss(whole, whole)
+class LineupCuts:
+    """The cuts of a lineup that leave `least` rows on each side."""
 
-    def gains(totals: Array, places: Array, segments: Array) -> Array:
-        first = lineup.sums(totals, places - (starts - 1).take(segments))
-        wholes = whole.take(segments, axis=1)
-        if totals.ndim > 1:
-            wholes = wholes[:, None]
-        gain: Array = before.take(segments) - criterion.cut_loss(first, wholes)
+    def __init__(self, lineup: Lineup, criterion: Criterion, least: int) -> None:
+        self.lineup, self.criterion = lineup, criterion
+        self._starts = starts_of(lineup.sizes)
+        self._before = criterion.loss(lineup.whole, lineup.whole)
+        self._first = self._starts + least - 1
+        self._count = (lineup.sizes - 2 * least + 1).clip(0)
+
+    def leading(self) -> Splits:
+        """Those that tie for best at each node, in the order that settles a tie."""
+        lineup = self.lineup
+        places, segments = spans(self._first, self._count), owners(self._count)
+        extremes = _extremes(lineup.totals).take(places, axis=1)
+        if not (allowed := extremes[1] >= 0).all():
+            places, segments = places[allowed], segments[allowed]
+            extremes = extremes.compress(allowed, axis=1)
+        gain = self._gains(extremes, places[None], segments[None]).max(axis=0)
+        best = np.full(len(lineup.sizes), -np.inf)
+        np.maximum.at(best, segments, gain)
+        best -= 2 * self.criterion.tolerance(best, lineup.whole)
+
+        near = (gain >= best.take(segments)).nonzero()[0]
+        totals = lineup.totals.take(places[near], axis=1)
+        lines, some = (allowed := totals >= 0).nonzero()
+        places, segments = places[near[some]], segments[near[some]]
+        gain = self._gains(totals[allowed], places, segments)
+        leads = gain >= best[segments]
+        offers = _offers(
+            lineup, lines[leads], places[leads], segments[leads], gain[leads]
+        )
+        return offers.take(np.lexsort([offers["missing"], offers["low"]]))
+
+    def sampled(self, segments: Array) -> Splits:
+        """At some nodes, each line's best of an even sample of its cuts."""
+        totals = self.lineup.totals
+        allowed = (totals >= 0).ravel().nonzero()[0]
+        firsts = (
+            np.arange(0, totals.size, totals.shape[1])[:, None] + self._first[segments]
+        )
+        low, high = allowed.searchsorted([firsts, firsts + self._count[segments]])
+        lines, some = (high > low).nonzero()
+        count = (high - low)[lines, some]
+        steps = count[:, None] * np.arange(_SAMPLED) // _SAMPLED
+        cells = allowed.take(low[lines, some, None] + steps)
+        places, segments = cells - lines[:, None] * totals.shape[1], segments[some]
+        gain = self._gains(totals.take(cells), places, segments[:, None])
+        best = np.arange(len(gain)), gain.argmax(axis=1)
+        offers = _offers(self.lineup, lines, places[best], segments, gain[best])
+        offers["coarse"] = count > _SAMPLED
+        return offers
+
+    def _gains(self, totals: Array, places: Array, segments: Array) -> Array:
+        first = self.lineup.sums(totals, places - (self._starts - 1).take(segments))
+        loss = self.criterion.cut_loss(first, self.lineup.whole.take(segments, axis=1))
+        gain: Array = self._before.take(segments) - loss
         return gain
-
-    cuts = (sizes - 2 * least + 1).clip(0)
-    places, segments = spans(starts + least - 1, cuts), owners(cuts)
-    extremes = _extremes(lineup.totals).take(places, axis=1)
-    if not (allowed := extremes[1] >= 0).all():
-        places, segments = places[allowed], segments[allowed]
-        extremes = extremes.compress(allowed, axis=1)
-    gain = gains(extremes, places, segments).max(axis=0)
-    best = np.full(len(sizes), -np.inf)
-    np.maximum.at(best, segments, gain)
-    best -= 2 * criterion.tolerance(best, whole)
-
-    near = (gain >= best.take(segments)).nonzero()[0]
-    totals = lineup.totals.take(places[near], axis=1)
-    lines, some = (allowed := totals >= 0).nonzero()
-    places, segments = places[near[some]], segments[near[some]]
-    gain = gains(totals[allowed], places, segments)
-    leads = gain >= best[segments]
-    return _offers(lineup, lines[leads], places[leads], segments[leads], gain[leads])
 
 
 def _extremes(totals: Array) -> Array:
@@ -92,4 +120,4 @@ def _offers(
     offers["gain"] = offers["score"] = offers["ceiling"] = gain
     offers["width"], offers["low"], offers["high"] = 2, low, high
     offers["missing"] = np.where(np.isnan(first), 0, np.isnan(last) * 2 - 1)
-    return offers.take(np.lexsort([offers["missing"], low]))
+    return offers

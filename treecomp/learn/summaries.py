@@ -18,20 +18,18 @@ DECIMALS = 10
 _SHARE_DECIMALS = 12
 
 
-class Summary(NamedTuple):
-    """The fields of an IR node, in their order there."""
+class Summaries(NamedTuple):
+    """The fields of some IR nodes, in their order there."""
 
-    prediction: Label
-    support: int
-    counts: tuple[int, ...]
-    probabilities: tuple[float, ...]
-    spread: float | None
-    impurity: float
+    prediction: list[Label]
+    support: list[int]
+    counts: list[tuple[int, ...]]
+    probabilities: list[tuple[float, ...]]
+    spread: list[float | None]
+    impurity: list[float]
 
 
-def label_summaries(
-    table: Table, criterion: LabelCriterion, sums: Array
-) -> list[Summary]:
+def label_summaries(table: Table, criterion: LabelCriterion, sums: Array) -> Summaries:
     counts = criterion.counts(sums)
     if table.weight is None:
         shares = counts / counts.sum(0)
@@ -42,23 +40,24 @@ def label_summaries(
     impurity = np.abs(criterion.loss(sums, sums) / criterion.weight(sums)).round(
         DECIMALS
     )
-    fields = criterion.label(sums), counts.T, shares.T, impurity
     labels = table.target.labels
-    return [
-        Summary(labels[label], sum(count), tuple(count), tuple(share), None, mixed)
-        for label, count, share, mixed in zip(
-            *(f.tolist() for f in fields), strict=True
-        )
-    ]
+    return Summaries(
+        [labels[code] for code in criterion.label(sums).tolist()],
+        counts.sum(0).tolist(),
+        list(zip(*counts.tolist(), strict=True)),
+        list(zip(*shares.tolist(), strict=True)),
+        [None] * len(impurity),
+        impurity.tolist(),
+    )
 
 
-def number_summaries(table: Table, rows: Array, sizes: Array) -> list[Summary]:
+def number_summaries(table: Table, rows: Array, sizes: Array) -> Summaries:
     """For each of some runs of rows."""
     scale = target_scale(table.y)
     return describe(_moments(table, scale, rows, sizes), scale)
 
 
-def tree_summaries(table: Table, tree: Forest, layout: Layout) -> list[Summary]:
+def tree_summaries(table: Table, tree: Forest, layout: Layout) -> Summaries:
     if isinstance(tree.criterion, LabelCriterion):
         return label_summaries(table, tree.criterion, tree.sums)
     # Sums are rounded to one grid for the whole table, so means come from the rows.
@@ -92,16 +91,17 @@ def pool(
     return np.stack([rows, total, pooled, scatter])
 
 
-def describe(moments: Array, scale: float) -> list[Summary]:
+def describe(moments: Array, scale: float) -> Summaries:
     """From the four figures of `pool`, of a target that was divided by `scale`."""
     rows, weight, mean, scatter = moments
     with np.errstate(over="ignore"):
         spread = np.sqrt(scatter / weight) * scale
         variance = (scatter / weight * scale * scale).clip(0, sys.float_info.max)
-    fields = mean * scale + 0.0, rows.astype(int), spread, variance
-    return [
-        Summary(mean, support, (), (), spread, variance)
-        for mean, support, spread, variance in zip(
-            *(f.tolist() for f in fields), strict=True
-        )
-    ]
+    return Summaries(
+        (mean * scale + 0.0).tolist(),
+        rows.astype(int).tolist(),
+        [()] * len(rows),
+        [()] * len(rows),
+        spread.tolist(),
+        variance.tolist(),
+    )

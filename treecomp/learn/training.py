@@ -23,7 +23,7 @@ from treecomp.learn.ragged import Array
 from treecomp.learn.search import Search
 from treecomp.learn.settings import ModelSettings
 from treecomp.learn.splits import Splits
-from treecomp.learn.summaries import Summary, tree_summaries
+from treecomp.learn.summaries import Summaries, tree_summaries
 
 _CRITERION_NAMES = {"id3": "entropy", "c45": "gain ratio", "cart": "gini"}
 _MANY_CATEGORIES = 0.3  # for each row
@@ -54,7 +54,7 @@ class Training:
         """What a regression's target is divided by."""
         return target_scale(self.table.y)
 
-    def summaries(self, trained: Trained) -> list[Summary]:
+    def summaries(self, trained: Trained) -> Summaries:
         assert trained.layout
         return tree_summaries(self.table, trained.tree, trained.layout)
 

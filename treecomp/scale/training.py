@@ -17,7 +17,7 @@ from treecomp.learn.prune.pessimistic import prune_without_raising
 from treecomp.learn.prune.validation import is_held_out, prune_by_held_out
 from treecomp.learn.ragged import Array
 from treecomp.learn.settings import ModelSettings
-from treecomp.learn.summaries import Summary, describe, label_summaries
+from treecomp.learn.summaries import Summaries, describe, label_summaries
 from treecomp.learn.training import Trained, Training
 from treecomp.scale.counter import MOST_OPEN_NODES, StoreCounter
 from treecomp.scale.table import Block, Part, Roots, StoredTable
@@ -37,7 +37,7 @@ class StoreTraining(Training):
     def scale(self) -> float:
         return self.scaling.scale
 
-    def summaries(self, trained: Trained) -> list[Summary]:
+    def summaries(self, trained: Trained) -> Summaries:
         tree = trained.tree
         if trained.moments is not None:
             return describe(trained.moments[:, tree.origin], self.scale)

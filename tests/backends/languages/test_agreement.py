@@ -1,7 +1,5 @@
 """Every language, on its real toolchain, against the rules."""
 
-from dataclasses import replace
-
 import pytest
 
 from tests.support.agreement import assert_agrees
@@ -88,7 +86,7 @@ def test_regression_leaves_come_back_exactly(extension):
     rules = RuleSet(
         Target("y", "regression"),
         (Column("x", "number"),),
-        (*listed[:-1], replace(listed[-1], conditions=())),
+        (*listed[:-1], listed[-1]._replace(conditions=())),
     )
     rows = [{"x": x} for x in (1, 2, 3, 4)]
     assert answers(rules, extension, rows)["prediction"] == values

@@ -120,7 +120,7 @@ def test_explanations_and_probabilities():
         'Rule 1: x is at most 1, so y is "a" (4 training rows, confidence 0.75).'
     )
 
-    listed = (tree[0], replace(tree[1], conditions=()))
+    listed = (tree[0], tree[1]._replace(conditions=()))
     explain = python_module(replace(rules, rules=listed))["explain"]
     assert explain({"x": 2}).startswith("Rule 2 is the first that matches: ")
 

@@ -144,7 +144,7 @@ def test_an_input_has_its_display_name_unit_range_and_spellings():
 
 
 def test_a_label_that_is_not_the_likeliest_is_pointed_out():
-    rules = with_rules(replace(LOANS.rules[0], prediction="yes"), LOANS.rules[1])
+    rules = with_rules(LOANS.rules[0]._replace(prediction="yes"), LOANS.rules[1])
     weighted = Provenance(settings=(("class_weight", "balanced"),))
     page = Page(replace(rules, provenance=weighted))
     outcomes = [row["Then approved is"] for row in page.rows("Rule")]
@@ -154,13 +154,13 @@ def test_a_label_that_is_not_the_likeliest_is_pointed_out():
 
 
 def test_a_confidence_that_is_not_the_share_of_rows_is_explained():
-    weighted = with_rules(replace(LOANS.rules[0], counts=(60, 40)), LOANS.rules[1])
+    weighted = with_rules(LOANS.rules[0]._replace(counts=(60, 40)), LOANS.rules[1])
     assert "weighted share" in Page(weighted).text
     assert "weighted share" not in Page(LOANS).text
 
 
 def test_a_list_makes_its_order_plain():
-    listed = with_rules(LOANS.rules[0], replace(LOANS.rules[1], conditions=()))
+    listed = with_rules(LOANS.rules[0], LOANS.rules[1]._replace(conditions=()))
     assert "Order matters." in Page(listed).text
     assert Page(listed).rows("Rule")[1]["If"] == "no rule above applies"
     assert "2. Otherwise" in render(listed, "dot")

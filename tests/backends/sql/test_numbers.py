@@ -139,7 +139,7 @@ def test_sqlite_reads_back_every_double():
 def test_regression_values_come_back_exactly(dialect):
     leaves = [1e12, 0.12345678901234567, 1e-30, 86.11814605, -3.0, 1e300]
     rules = steps([Cut(n, True) for n in range(len(leaves) - 1)], below=True)
-    exact = (replace(r, prediction=leaves[r.id - 1]) for r in rules.rules)
+    exact = (r._replace(prediction=leaves[r.id - 1]) for r in rules.rules)
     rules = replace(rules, rules=tuple(exact))
     found = predict(dialect, rules, "integer", range(len(leaves)))
     assert found == leaves and {type(value) for value in found} == {float}

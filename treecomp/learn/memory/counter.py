@@ -72,7 +72,7 @@ class MemoryCounter:
 
     def count(self, nodes: Array, wanted: Array, search: Searcher) -> list[Splits]:
         sizes, wanted = self._layout.sizes[nodes], wanted.copy()
-        only_best = wanted.all(axis=0) & ~search.keeps_all[nodes]
+        only_best = wanted.all(axis=0) & (not search.needs_all)
         jobs: list[Job] = []
         for dense, lineups in self._groups:
             large = sizes >= dense.least_rows
@@ -151,7 +151,7 @@ class MemoryCounter:
         alike = defaultdict(list)
         for index, feature in enumerate(self.features):
             bins = feature.rough.bins
-            scale = (max(len(bins), 16) - 1).bit_length() + 1
+            scale = (min(max(len(bins), 16), 512) - 1).bit_length() + 1
             alike[bins.ordered, bins.coarse, scale // 2].append(index)
         return [
             self._group(columns)

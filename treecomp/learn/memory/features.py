@@ -22,7 +22,7 @@ from treecomp.learn.threads import run_all
 EXACT_UP_TO = 100_000
 """In a table of up to this many rows, every split is the best there is."""
 _LONG_COLUMN = 20_000  # on shorter ones, threads only wait for each other
-_FEW_ROWS = 2_000  # a rough look saves nothing in a table this small
+_FEW_ROWS = 16_000  # a rough look saves nothing in a table this small
 
 
 @dataclass(frozen=True, eq=False)
