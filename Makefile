@@ -35,5 +35,5 @@ $(VENV)/.core $(VENV)/.test $(VENV)/.heavy $(VENV)/.bench: pyproject.toml | $(BI
 	@touch $@
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "treecomp needs Python 3.11 or later: try make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15) and "treecomp needs Python 3.15 or later: try make PYTHON=python3.15")'
 	$(PYTHON) -m venv $(VENV)

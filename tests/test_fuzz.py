@@ -49,7 +49,13 @@ TEXT_CELLS = [
 ]
 FRAME_CELLS = [
     *[None, True, 0, 1, 1.5, 2**53 + 1, 10**400, np.nan, np.inf, np.float32(0.1)],
-    *[Decimal("0.1"), Decimal("NaN"), date.min, datetime.max, np.datetime64("NaT")],
+    *[
+        Decimal("0.1"),
+        Decimal("NaN"),
+        date.min,
+        datetime.max,
+        np.datetime64("NaT", "s"),
+    ],
     *[b"x", [1], "\ud800"],
 ]
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from treecomp.backends import targets
 from treecomp.config import config_from, load_config
@@ -17,9 +17,8 @@ from treecomp.pipeline import compile_outputs, make_rules, require_quality
 from treecomp.validation import explaining
 from treecomp.verify.check import Checked
 from treecomp.writing import is_current, write_all
-
-if TYPE_CHECKING:
-    from treecomp.audit.diff import Difference
+lazy from treecomp.audit.diff import Difference, compare
+lazy from treecomp.sklearn import convert
 
 AnyPath = str | PathLike[str]
 
@@ -105,8 +104,6 @@ def load(path: AnyPath) -> Rules:
 
 def from_sklearn(model: object) -> Rules:
     """The rules of a fitted scikit-learn tree, or of a Pipeline that ends in one."""
-    from treecomp.sklearn import convert
-
     return Rules.of(convert.from_sklearn(model))
 
 
@@ -124,14 +121,12 @@ def diff(
     probabilities: bool = False,
     limit: int = 1000,
     **reading: object,
-) -> "Difference":
+) -> Difference:
     """The regions, up to `limit` (0 for all), where two rule sets give different outcomes.
 
     With `data`, a frame or a file, each has its count of rows. `reading` are the keys
     of a config's `data` section that say how a file is written, such as `encoding`.
     """
-    from treecomp.audit.diff import compare
-
     sides = _rule_set(old), _rule_set(new)
     return compare(*sides, data, read_settings(reading), probabilities, limit)
 

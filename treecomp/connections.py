@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from treecomp.errors import TreecompError, needs_extra
+lazy import sqlalchemy
+lazy from sqlalchemy import URL, Connection
 
-if TYPE_CHECKING:
-    from sqlalchemy import URL, Connection
+from treecomp.errors import TreecompError, require_extra
 
 # What a bare scheme means: the drivers that the `databases` extra installs.
 _DRIVERS = {
@@ -33,10 +33,9 @@ _STEPS_BETWEEN_SIGNALS = 1_000_000
 
 
 @contextmanager
-def connect(url: str) -> Iterator["Connection"]:
+def connect(url: str) -> Iterator[Connection]:
     """Open a SQLAlchemy URL. Database errors, here or in the block, become ours."""
     address = _parse(url)
-    import sqlalchemy
 
     def failure(error: Exception, fix: str | None = None) -> TreecompError:
         cause = _without_secrets(reason(error), address)
@@ -62,9 +61,8 @@ def connect(url: str) -> Iterator["Connection"]:
         raise failure(error) from None
 
 
-def _heed_ctrl_c(connection: "Connection") -> None:
+def _heed_ctrl_c(connection: Connection) -> None:
     """SQLite sees no signal until a query gives a row, unless it calls into Python."""
-    import sqlalchemy
 
     def interrupt(context: Any) -> None:
         # The driver swallows what the call raised, and stops the query.
@@ -86,15 +84,11 @@ def backend_of(url: str) -> str:
     return _parse(url).get_backend_name()
 
 
-def _parse(url: str) -> "URL":
-    try:
-        import sqlalchemy
-    except ImportError:
-        raise needs_extra("connecting to a database", "databases") from None
-
+def _parse(url: str) -> URL:
+    require_extra("connecting to a database", "databases", "sqlalchemy")
     try:
         address = sqlalchemy.make_url(url)
-    except (sqlalchemy.exc.ArgumentError, ValueError):
+    except sqlalchemy.exc.ArgumentError, ValueError:
         address = None
     if address is None or _misplaces_password(url, address):
         raise TreecompError(
@@ -108,7 +102,7 @@ def _parse(url: str) -> "URL":
     return address.set(drivername=_DRIVERS.get(address.drivername, address.drivername))
 
 
-def _misplaces_password(url: str, address: "URL") -> bool:
+def _misplaces_password(url: str, address: URL) -> bool:
     """Whether a stray `@`, `&` or `/` may have left some of it in a part that is shown."""
     if address.get_backend_name() in _FILES and not address.password:
         return False
@@ -120,14 +114,14 @@ def _misplaces_password(url: str, address: "URL") -> bool:
     )
 
 
-def _shown(address: "URL") -> str:
+def _shown(address: URL) -> str:
     """Leaves out the query too, where drivers take passwords and tokens by many names."""
     port = f":{address.port}" if address.port else ""
     scheme = address.get_backend_name()
     return f"{scheme}://{address.host or ''}{port}/{address.database or ''}"
 
 
-def _without_secrets(message: str, address: "URL") -> str:
+def _without_secrets(message: str, address: URL) -> str:
     secrets = [address.password] + [
         value
         for key, values in address.normalized_query.items()

@@ -3,6 +3,7 @@
 import difflib
 import json
 from collections.abc import Iterable
+from importlib.util import find_spec
 
 Setting = tuple[str | int, ...]
 """The path of a key in the config, such as `("outputs", 1, "dialect")`."""
@@ -66,9 +67,10 @@ def suggest(word: object, choices: Iterable[object]) -> str:
     return f"choose from {', '.join(listed[:_MOST_CHOICES_LISTED])}{more}"
 
 
-def needs_extra(purpose: str, extra: str) -> TreecompError:
-    """The error for an optional library that is not installed."""
-    return TreecompError(
-        f"{purpose} needs treecomp's optional `{extra}` libraries",
-        f'in your checkout of treecomp, run: pip install ".[{extra}]"',
-    )
+def require_extra(purpose: str, extra: str, *libraries: str) -> None:
+    """Explain it if one of these optional libraries is not installed."""
+    if not all(map(find_spec, libraries)):
+        raise TreecompError(
+            f"{purpose} needs treecomp's optional `{extra}` libraries",
+            f'in your checkout of treecomp, run: pip install ".[{extra}]"',
+        )

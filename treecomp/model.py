@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pandas
 
 from treecomp.data.read import read_rows
 from treecomp.data.rows import report_unseen
 from treecomp.data.settings import read_settings
-from treecomp.errors import TreecompError, needs_extra
+from treecomp.errors import TreecompError, require_extra
 from treecomp.ir.evaluate import Indexes, decide
 from treecomp.ir.fingerprint import fingerprint
 from treecomp.ir.rules import RuleSet
@@ -27,7 +28,7 @@ class Rules(RuleSet):
     """
 
     @classmethod
-    def of(cls, rules: RuleSet) -> "Rules":
+    def of(cls, rules: RuleSet) -> Rules:
         made = cls.__new__(cls)
         vars(made).update(vars(rules))  # with all that is cached on them
         return made
@@ -42,9 +43,9 @@ class Rules(RuleSet):
         as_objects = any(
             answer is None or isinstance(answer, str) for answer in answers
         )
-        return np.array(answers, object if as_objects else None)[
-            self._decide(data, reading)
-        ]
+        by_rule = np.array(answers, object if as_objects else None)
+        predicted: NDArray[Any] = by_rule[self._decide(data, reading)]
+        return predicted
 
     def predict_proba(self, data: object, **reading: object) -> NDArray[np.float64]:
         """A column for each of `target.labels`; NaN where the rules abstain."""
@@ -52,7 +53,8 @@ class Rules(RuleSet):
             raise TreecompError("regression rules have no probabilities", "use predict")
         unknown = (np.nan,) * len(self.target.labels)
         shares = np.array([rule.probabilities or unknown for rule in self.rules])
-        return shares[self._decide(data, reading)]
+        found: NDArray[np.float64] = shares[self._decide(data, reading)]
+        return found
 
     def rule_id(self, data: object, **reading: object) -> NDArray[np.int64]:
         """The id of the rule that decides each row."""
@@ -60,10 +62,7 @@ class Rules(RuleSet):
 
     def to_frame(self) -> Any:
         """A pandas frame with one row a rule."""
-        try:
-            import pandas
-        except ImportError:
-            raise needs_extra("to_frame", "sklearn") from None
+        require_extra("to_frame", "sklearn", "pandas")
         return pandas.DataFrame(self._records(len(self.rules)))
 
     def _decide(self, data: object, reading: dict[str, object]) -> Indexes:

@@ -20,6 +20,7 @@ from treecomp.ir.evaluate import decide
 from treecomp.ir.file import load
 from treecomp.ir.rules import RuleSet
 from treecomp.writing import refuse_inputs, staged
+lazy from treecomp.data.sinks.parquet import write_parquet
 
 
 def score_file(
@@ -44,8 +45,6 @@ def score_file(
         if suffix == ".csv":
             write_csv(batches, file)
         else:
-            from treecomp.data.sinks.parquet import write_parquet
-
             write_parquet(batches, source, file)
 
 

@@ -32,7 +32,9 @@ def test_classification_figures_equal_scikit_learns(labels, weight):
     rules, new = treecomp.train(frame(0, labels=labels), "y"), frame(1, labels=labels)
     found = judged(rules, new, weight)
     pair, weights = (new.y, rules.predict(new)), {"sample_weight": new.get(weight)}
-    precision, recall, *_ = metrics.precision_recall_fscore_support(*pair, **weights)
+    precision, recall, *_ = metrics.precision_recall_fscore_support(
+        *pair, average=None, **weights
+    )
     shares = rules.predict_proba(new)
     shares = shares[:, 1] if labels == 2 else shares
     assert found.accuracy == pytest.approx(metrics.accuracy_score(*pair, **weights))

@@ -8,9 +8,6 @@ import treecomp
 
 
 def test_spark_is_not_installed(monkeypatch):
-    for name in list(sys.modules):
-        if name.startswith(("pyspark.", "treecomp.scale.spark")):
-            monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "pyspark", None)
     with pytest.raises(treecomp.TreecompError, match=r"\.\[spark\]"):
         treecomp.train(None, "y", spark={"table": "loans"})

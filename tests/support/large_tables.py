@@ -15,7 +15,9 @@ def loans(rows=ROWS, seed=0):
     debt = np.where(random.rand(rows) < 0.4, 0, random.exponential(5_000, rows))
     age, owner = random.randint(18, 90, rows), random.rand(rows) < 0.3
     region = random.choice(["north", "south", "east", "west", "abroad"], rows)
-    opened = np.datetime64("2015-01-01") + random.randint(0, 3_000, rows)
+    opened = np.datetime64("2015-01-01") + random.randint(0, 3_000, rows).astype(
+        "m8[D]"
+    )
     unknown = random.rand(rows) < 0.05
     score = np.where(unknown, -1, np.log(income) - 10) - debt / 8_000 + (age > 40)
     score += (region == "south") + owner * (opened < np.datetime64("2019-06-01"))

@@ -174,7 +174,8 @@ def _stratified(table: Table, seed: int) -> Indexes:
         )
     # RandomState, unlike Generator, gives the same stream in every NumPy release.
     shuffled = np.random.RandomState(seed).permutation(len(table))
-    return shuffled[table.y[shuffled].argsort(kind="stable")]
+    rows: Indexes = shuffled[table.y[shuffled].argsort(kind="stable")]
+    return rows
 
 
 def _without(table: Table, held: Indexes) -> Table:

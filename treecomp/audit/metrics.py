@@ -112,8 +112,8 @@ def _aucs(
     """Each label's area under the ROC curve. Rows of one rule tie, so rules are ranked."""
     size = len(target.labels)
     probabilities = np.array([rule.probabilities or (0.0,) * size for rule in judges])
-    weights = np.bincount(judged_by * (size + 1) + y, weight, len(judges) * (size + 1))
-    weights = weights.reshape(len(judges), -1)
+    cells = np.bincount(judged_by * (size + 1) + y, weight, len(judges) * (size + 1))
+    weights = cells.reshape(len(judges), -1)
     totals = weights.sum(axis=1)
     aucs = []
     for code in range(size):

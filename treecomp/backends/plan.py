@@ -19,7 +19,7 @@ from treecomp.ir.rules import Rule, RuleSet
 class Branch:
     checks: tuple[Check, ...]
     """All must hold. There is at least one."""
-    then: "Case | Rule"
+    then: Case | Rule
     """A rule stands for all those that were merged with it, as they answer alike."""
 
 
@@ -56,7 +56,7 @@ class _Node:
     """A decision or, with no arms, an answer. Equal ones are one object."""
 
     rule: Rule
-    arms: tuple["_Arm", ...] = ()
+    arms: tuple[_Arm, ...] = ()
     """In the order that reads best. The last is the `else`."""
     disjoint: bool = False
     """Whether any arm could be the `else`."""

@@ -11,6 +11,7 @@ from treecomp.backends.templating import Job
 from treecomp.errors import TreecompError, quote, suggest
 from treecomp.ir.fingerprint import fingerprint
 from treecomp.ir.rules import RuleSet
+lazy from treecomp.backends.custom.render import user_renderer
 
 
 @dataclass(frozen=True)
@@ -108,8 +109,6 @@ def _job(rules: RuleSet, output: OutputSettings) -> Job[OutputSettings]:
 
 def _render(backend: Backend, job: Job[OutputSettings]) -> str:
     if template := job.output.template:
-        from treecomp.backends.custom.render import user_renderer
-
         job = replace(job, renderer=user_renderer(template, job.rules))
     text: str = resolve_name(f"{__package__}.{backend.renderer}")(job)
     return text

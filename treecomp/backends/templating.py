@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Undefined, nodes
 from jinja2.compiler import CodeGenerator, Frame
@@ -19,8 +19,6 @@ from treecomp.ir.rules import RuleSet
 Renderer = Callable[[str, Mapping[str, object]], str]
 """Renders a built-in template's name and its context to text."""
 
-S = TypeVar("S", bound=OutputSettings, covariant=True)
-
 
 class NotEscaped(TypeError):
     """A template tried to print a value that could break out of its place."""
@@ -31,7 +29,7 @@ def render_built_in(name: str, context: Mapping[str, object]) -> str:
 
 
 @dataclass(frozen=True)
-class Job(Generic[S]):
+class Job[S: OutputSettings]:
     """What a back end is given to make one output."""
 
     rules: RuleSet
@@ -54,10 +52,7 @@ def built_in_folder() -> Path:
     return inside if inside.is_dir() else package.parent / "templates"
 
 
-E = TypeVar("E", bound=Environment)
-
-
-def make_environment(kind: type[E], folders: Iterable[Path] = ()) -> E:
+def make_environment[E: Environment](kind: type[E], folders: Iterable[Path] = ()) -> E:
     """An environment that looks for templates in `folders`, then among the built-in ones."""
     environment = kind(
         loader=FileSystemLoader([*folders, built_in_folder()], encoding="utf-8-sig"),

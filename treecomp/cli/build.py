@@ -1,15 +1,15 @@
 """`treecomp build`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from treecomp.cli.options import ConfigArgument, JsonOption
 from treecomp.cli.terminal import harmless
-
-if TYPE_CHECKING:
-    from treecomp.api import Built
+lazy from treecomp.api import Built, build_outputs, refuse_stale
+lazy from treecomp.cli.headline import headline
+lazy from treecomp.ir.plain import to_json
 
 
 def build(
@@ -20,8 +20,6 @@ def build(
     as_json: JsonOption = False,
 ) -> None:
     """Train, check and write every output."""
-    from treecomp.api import build_outputs, refuse_stale
-
     built = build_outputs(config, write=not check)
     changed = "stale" if check else "written"
     states = {
@@ -32,9 +30,7 @@ def build(
         refuse_stale(built, config)
 
 
-def _print_json(built: "Built", states: dict[Path, str]) -> None:
-    from treecomp.ir.plain import to_json
-
+def _print_json(built: Built, states: dict[Path, str]) -> None:
     checks = {checked.path: checked for checked in built.checks}
     outputs = [
         {
@@ -56,9 +52,7 @@ def _print_json(built: "Built", states: dict[Path, str]) -> None:
     print(to_json(result))
 
 
-def _print_summary(built: "Built", states: dict[Path, str]) -> None:
-    from treecomp.cli.headline import headline
-
+def _print_summary(built: Built, states: dict[Path, str]) -> None:
     findings = {checked.path: str(checked) for checked in built.checks}
     width = max(len(str(path)) for path in states)
     print(harmless(headline(built.rules)))

@@ -1,14 +1,18 @@
 """`treecomp curve`."""
 
 import math
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy from dataclasses import asdict
 
 import typer
 
 from treecomp.cli.options import ConfigArgument, JsonOption
-
-if TYPE_CHECKING:
-    from treecomp.curve import Point
+lazy from treecomp.backends.report.blocks import Paragraph, filled_table
+lazy from treecomp.backends.report.wording import decimal, percent
+lazy from treecomp.cli.printing import print_blocks
+lazy from treecomp.config import load_config
+lazy from treecomp.curve import Point, trace
+lazy from treecomp.ir.plain import to_json
 
 
 def _above_zero(details: list[float] | None) -> list[float] | None:
@@ -30,26 +34,15 @@ def curve(
     as_json: JsonOption = False,
 ) -> None:
     """Size against held-out accuracy for algorithm: compact, to choose model.detail."""
-    from treecomp.config import load_config
-    from treecomp.curve import trace
-
     points = trace(load_config(config), detail or ())
     (_print_json if as_json else _print_table)(points)
 
 
-def _print_json(points: list["Point"]) -> None:
-    from dataclasses import asdict
-
-    from treecomp.ir.plain import to_json
-
+def _print_json(points: list[Point]) -> None:
     print(to_json({"points": [asdict(point) for point in points]}))
 
 
-def _print_table(points: list["Point"]) -> None:
-    from treecomp.backends.report.blocks import Paragraph, filled_table
-    from treecomp.backends.report.wording import decimal, percent
-    from treecomp.cli.printing import print_blocks
-
+def _print_table(points: list[Point]) -> None:
     headers = (
         "Model",
         "Rules",

@@ -7,6 +7,11 @@ import typer
 
 from treecomp.cli import reading
 from treecomp.cli.options import JsonOption
+lazy from treecomp import api
+lazy from treecomp.audit.diff_report import diff_blocks, diff_data
+lazy from treecomp.backends.report.markdown import markdown_blocks
+lazy from treecomp.cli.printing import print_blocks
+lazy from treecomp.ir.plain import to_json
 
 
 @reading.with_options
@@ -31,12 +36,6 @@ def diff(
     as_json: JsonOption = False,
 ) -> None:
     """Show which inputs change their outcome, or prove that none do."""
-    from treecomp import api
-    from treecomp.audit.diff_report import diff_blocks, diff_data
-    from treecomp.backends.report.markdown import markdown_blocks
-    from treecomp.cli.printing import print_blocks
-    from treecomp.ir.plain import to_json
-
     sides = api.load(old), api.load(new)
     with reading.naming_options():
         found = api.diff(

@@ -3,15 +3,23 @@
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from treecomp.cli import reading
 from treecomp.cli.options import JsonOption, RulesArgument
-
-if TYPE_CHECKING:
-    from treecomp.assessment import Assessment
+lazy from treecomp.assessment import Assessment, assess
+lazy from treecomp.audit.drift_report import drift_blocks
+lazy from treecomp.backends.report.blocks import Block, Heading, Paragraph
+lazy from treecomp.backends.report.quality import quality_blocks
+lazy from treecomp.backends.report.wording import amount, percent
+lazy from treecomp.cli.headline import identity
+lazy from treecomp.cli.printing import print_blocks, rule_blocks
+lazy from treecomp.config import load_config_or_rules
+lazy from treecomp.ir.fingerprint import fingerprint
+lazy from treecomp.ir.plain import to_json
+lazy from treecomp.pipeline import require_quality
 
 
 @reading.with_options
@@ -27,10 +35,6 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Held-out quality, overall and rule by rule; with --data, drift too."""
-    from treecomp.assessment import assess
-    from treecomp.config import load_config_or_rules
-    from treecomp.pipeline import require_quality
-
     settings = load_config_or_rules(config)
     with nullcontext() if settings.data else reading.naming_options():
         found = assess(settings, data, options)
@@ -42,10 +46,7 @@ def evaluate(
     )
 
 
-def _print_json(found: "Assessment") -> None:
-    from treecomp.ir.fingerprint import fingerprint
-    from treecomp.ir.plain import to_json
-
+def _print_json(found: Assessment) -> None:
     parts = {
         "evaluation": found.rules.evaluation,
         "training": found.training,
@@ -55,14 +56,7 @@ def _print_json(found: "Assessment") -> None:
     print(to_json({"fingerprint": fingerprint(found.rules), **result}))
 
 
-def _print_report(found: "Assessment") -> None:
-    from treecomp.audit.drift_report import drift_blocks
-    from treecomp.backends.report.blocks import Block, Heading, Paragraph
-    from treecomp.backends.report.quality import quality_blocks
-    from treecomp.backends.report.wording import amount, percent
-    from treecomp.cli.headline import identity
-    from treecomp.cli.printing import print_blocks, rule_blocks
-
+def _print_report(found: Assessment) -> None:
     rules = found.rules
     blocks: list[Block] = [Heading(identity(rules))]
     if rules.evaluation:

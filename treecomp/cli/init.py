@@ -8,6 +8,10 @@ import typer
 
 from treecomp.cli import reading
 from treecomp.cli.options import JsonOption
+lazy from treecomp.backends.report.blocks import Paragraph, Table
+lazy from treecomp.cli.printing import print_blocks
+lazy from treecomp.ir.plain import to_json
+lazy from treecomp.starter import start
 
 
 @reading.with_options
@@ -34,11 +38,6 @@ def init(
     as_json: JsonOption = False,
 ) -> None:
     """Show what a table holds, and write a config that builds as it stands."""
-    from treecomp.backends.report.blocks import Paragraph, Table
-    from treecomp.cli.printing import print_blocks
-    from treecomp.ir.plain import to_json
-    from treecomp.starter import start
-
     typed = dict(pair.rpartition("=")[::2] for pair in types or ())
     more = {"path": str(data), "target": target, "ignore": ignore, "types": typed}
     options = {key: value for key, value in more.items() if value} | options

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from treecomp.cli import reading
+lazy from treecomp.scoring import score_file
 
 
 @reading.with_options
@@ -22,7 +23,5 @@ def predict(
     ] = None,
 ) -> None:
     """Score a file: its rows as CSV, with prediction and rule_id added."""
-    from treecomp.scoring import score_file
-
     with reading.naming_options():
         score_file(rules, data, options, output or sys.stdout.buffer)

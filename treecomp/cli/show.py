@@ -5,6 +5,13 @@ from typing import Annotated
 import typer
 
 from treecomp.cli.options import JsonOption, RulesArgument
+lazy from treecomp.backends.report.blocks import Block, Heading
+lazy from treecomp.cli.headline import identity
+lazy from treecomp.cli.printing import print_blocks, rule_blocks
+lazy from treecomp.cli.tree_view import gain_blocks, tree_blocks
+lazy from treecomp.config import load_config_or_rules
+lazy from treecomp.ir.file import dumps
+lazy from treecomp.pipeline import EXPLAINED_SPLITS, make_rules
 
 
 def show(
@@ -18,14 +25,6 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Print the tree or the rules."""
-    from treecomp.backends.report.blocks import Block, Heading
-    from treecomp.cli.headline import identity
-    from treecomp.cli.printing import print_blocks, rule_blocks
-    from treecomp.cli.tree_view import gain_blocks, tree_blocks
-    from treecomp.config import load_config_or_rules
-    from treecomp.ir.file import dumps
-    from treecomp.pipeline import EXPLAINED_SPLITS, make_rules
-
     rules = make_rules(
         load_config_or_rules(config), explain=None if gains else EXPLAINED_SPLITS
     )

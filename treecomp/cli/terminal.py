@@ -8,6 +8,10 @@ from contextlib import ExitStack, contextmanager
 from threading import Lock
 from typing import Any
 
+lazy from rich.console import Console
+lazy from rich.markup import escape
+lazy from rich.progress import Progress
+
 from treecomp.feedback import Advance, Listener
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -53,10 +57,6 @@ class Terminal(Listener):
 
 
 def _bar(label: str, total: float | None) -> Any:
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
     bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
     bar.add_task(escape(harmless(label)), total=total)
     return bar

@@ -1,16 +1,20 @@
 """`treecomp verify`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy import json
 
 import typer
 
 from treecomp.cli.options import ConfigArgument, JsonOption
 from treecomp.cli.terminal import harmless
 from treecomp.errors import CheckFailed, TreecompError
-
-if TYPE_CHECKING:
-    from treecomp.verify.check import Checked
+lazy from treecomp.backends.targets import render_files
+lazy from treecomp.config import load_config
+lazy from treecomp.pipeline import make_rules
+lazy from treecomp.verify.check import Checked
+lazy from treecomp.verify.on_disk import require_dialect, verify_files
+lazy from treecomp.verify.real_rows import read_inputs
 
 _CHECK_THE_TABLE = (
     "the files are current, so check the table: docs/sql.md lists the column types that "
@@ -39,12 +43,6 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Run the files on disk against the rules."""
-    from treecomp.backends.targets import render_files
-    from treecomp.config import load_config
-    from treecomp.pipeline import make_rules
-    from treecomp.verify.on_disk import require_dialect, verify_files
-    from treecomp.verify.real_rows import read_inputs
-
     settings = load_config(config)
     if not settings.outputs:
         raise TreecompError(
@@ -69,14 +67,12 @@ def verify(
         raise CheckFailed(f"not as the rules have it: {', '.join(failed)}", fix)
 
 
-def _print_summary(findings: list["Checked"]) -> None:
+def _print_summary(findings: list[Checked]) -> None:
     for checked in findings:
         print(harmless(f"{checked.path}: {str(checked) or 'up to date'}"))
 
 
-def _print_json(findings: list["Checked"]) -> None:
-    import json
-
+def _print_json(findings: list[Checked]) -> None:
     files = [checked.as_json() for checked in findings]
     result = {"ok": all(checked.ok for checked in findings), "outputs": files}
     print(json.dumps(result, ensure_ascii=False))

@@ -82,7 +82,7 @@ def _moment(parts: dict[str, str], day: str, month: str) -> datetime | None:
 def _from_iso(text: str) -> datetime | None:
     try:
         return as_moment(datetime.fromisoformat(text))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

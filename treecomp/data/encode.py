@@ -27,7 +27,7 @@ from treecomp.data.words import (
 from treecomp.ir import cells as ir
 from treecomp.ir.columns import Column
 
-_WRONG = object()
+_WRONG = sentinel("_WRONG")
 _KIND_WORDS = {"boolean": "true or false", "timestamp": "a date or a timestamp"}
 
 

@@ -55,7 +55,7 @@ class Held:
             parts = np.split(
                 kept, np.cumsum([len(raw) for raw in raws[:-1]], dtype=int)
             )
-            raws[:] = map(Raw.take, raws, parts)
+            raws[:] = map(Raw.take, raws, parts, strict=True)
 
     def place(self, row: int) -> str:
         """The place of one of the kept rows."""

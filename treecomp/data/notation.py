@@ -51,7 +51,7 @@ class Notation:
         return " ".join(part for part in parts if part) or None
 
     @classmethod
-    def parse(cls, text: str | None, dates: bool) -> "Notation":
+    def parse(cls, text: str | None, dates: bool) -> Notation:
         head, _, unit = f" {text or ''}".partition(" in ")
         words = head.split()
         styles = [word for word in words if word in (_DATE_ORDERS if dates else MARKS)]

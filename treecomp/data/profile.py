@@ -53,7 +53,7 @@ class Profile:
         ):
             self.sketch = union(self.sketch, hashes(cells))
 
-    def __iadd__(self, later: "Profile") -> Self:
+    def __iadd__(self, later: Profile) -> Self:
         """Take in the profile of the rows that follow."""
         self.rows += later.rows
         self.missing_rows += later.missing_rows

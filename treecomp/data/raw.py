@@ -3,17 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from os import cpu_count
-from typing import Any, TypeVar
+from os import process_cpu_count
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from treecomp.ir.cells import Cells, Mask
 from treecomp.ir.columns import Kind
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 DAY = 86_400_000_000
 """In microseconds."""
@@ -60,14 +57,15 @@ class Raw:
     def spread(self, by_value: Cells, by_row: Cells | None = None) -> Cells:
         """A result for each row, from those for `values` and for `numbers`."""
         if by_row is None:
-            return by_value.take(self.codes)
+            spread: Cells = by_value.take(self.codes)
+            return spread
         if self.coded is None:
             return by_row
         result = by_row.astype(by_value.dtype)
         result[self.coded] = by_value.take(self.codes)
         return result
 
-    def take(self, keep: Mask) -> "Raw":
+    def take(self, keep: Mask) -> Raw:
         """Some rows, without the values that only the others had."""
         if self.numbers is None:
             kept = replace(self, codes=self.codes[keep])
@@ -78,7 +76,7 @@ class Raw:
             kept = replace(self, numbers=numbers, codes=codes, coded=self.coded[keep])
         return kept.without_unused()
 
-    def without_unused(self) -> "Raw":
+    def without_unused(self) -> Raw:
         used = np.bincount(self.codes, minlength=len(self.values)) > 0
         if used.all():
             return self
@@ -87,11 +85,11 @@ class Raw:
         return replace(self, values=values, codes=codes)
 
 
-def each(
+def each[T, R](
     work: Callable[[T], R], columns: Iterable[T], rows: int, share: float = 1
 ) -> list[R]:
     """Do the work for each column, on this share of the cores if there is enough of it."""
-    columns, threads = list(columns), int((cpu_count() or 1) * share)
+    columns, threads = list(columns), int((process_cpu_count() or 1) * share)
     if threads < 2 or rows * len(columns) < _CELLS_WORTH_THREADS:
         return [work(column) for column in columns]
     with ThreadPoolExecutor(threads) as pool:

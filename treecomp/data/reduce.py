@@ -18,6 +18,7 @@ from treecomp.data.dates import as_moment
 from treecomp.data.raw import Opaque, Raw
 from treecomp.ir.cells import Mask
 from treecomp.ir.values import EXACT_IN_DOUBLE
+lazy from treecomp.data import arrow
 
 _ROWS_WORTH_ARROW = 5_000
 
@@ -34,8 +35,6 @@ def reduce(vector: Any, distinct: bool) -> Raw:
 
 
 def _from_arrow(vector: Any, distinct: bool) -> Raw:
-    from treecomp.data import arrow  # Slow to import, and small tables never need it.
-
     array = arrow.whole(vector)
     if fixed := arrow.to_numpy(array):
         return _from_numpy(*fixed, distinct)
@@ -119,8 +118,6 @@ def _shortcut(values: Sequence[Any], types: set[type]) -> Raw | None:
             if int not in types or not (np.abs(numbers) >= EXACT_IN_DOUBLE).any():
                 return Raw(numbers=numbers)
     if types == {str} and len(values) >= _ROWS_WORTH_ARROW:
-        from treecomp.data import arrow
-
         with suppress(UnicodeError):  # Arrow holds no lone surrogates.
             return arrow.read_numbers(arrow.text_array(values))
     return None

@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
 
 from treecomp.data.missing import MissingWords, missing_by_column
 from treecomp.data.names import match_names
 from treecomp.data.settings import DataSettings, TypeName
 from treecomp.data.sources.base import Source
 from treecomp.errors import TreecompError, quote, suggest
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -41,7 +38,7 @@ def assign_roles(source: Source, settings: DataSettings) -> Roles:
                 )
         return [found[name] for name in names]
 
-    def rekey(key: str, by_name: Mapping[str, T]) -> dict[str, T]:
+    def rekey[T](key: str, by_name: Mapping[str, T]) -> dict[str, T]:
         return dict(zip(find(key, by_name), by_name.values(), strict=True))
 
     (target,) = find("target", [settings.target])

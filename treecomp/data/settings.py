@@ -17,7 +17,7 @@ _Spelling = Annotated[str, Field(coerce_numbers_to_str=True)]
 def _known_encoding(name: str) -> str:
     try:
         "".encode(codecs.lookup(name).name)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise ValueError("not a text encoding, such as cp1252, gbk or utf-16") from None
     return name
 

@@ -43,7 +43,7 @@ class Survey:
         for clue, text in raw.samples.items():
             self.samples.setdefault((raw.mark, clue), text)
 
-    def __iadd__(self, later: "Survey") -> Self:
+    def __iadd__(self, later: Survey) -> Self:
         self._count(later.counts.items())
         self.shortcuts |= later.shortcuts
         self.samples = later.samples | self.samples

@@ -27,7 +27,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.y)
 
-    def take(self, rows: NDArray[Any]) -> "Table":
+    def take(self, rows: NDArray[Any]) -> Table:
         """Some rows, under the same columns and labels."""
         return replace(
             self,

@@ -50,7 +50,7 @@ class Interval(NamedTuple):
             and (self.high is None or self.high.is_above(value))
         )
 
-    def __and__(self, other: "Condition") -> "Interval":
+    def __and__(self, other: Condition) -> Interval:
         assert isinstance(other, Interval)
         missing = self.missing and other.missing
         low, high = self.low, self.high
@@ -62,7 +62,7 @@ class Interval(NamedTuple):
             return Interval(self.column, low, high, missing)
         return Interval(self.column, missing=missing, present=False)
 
-    def minus(self, other: "Condition") -> tuple["Interval", ...]:
+    def minus(self, other: Condition) -> tuple[Interval, ...]:
         """What is left, as up to two disjoint, non-empty pieces."""
         assert isinstance(other, Interval)
         name, missing = self.column, not other.missing
@@ -78,7 +78,7 @@ class Interval(NamedTuple):
         pieces = (self & piece for piece in outside)
         return tuple(piece for piece in pieces if not piece.is_empty)
 
-    def covers(self, other: "Condition") -> bool:
+    def covers(self, other: Condition) -> bool:
         return self == other or not other.minus(self)
 
 
@@ -105,7 +105,7 @@ class Categories(NamedTuple):
     def accepts(self, value: Any) -> bool:
         return self.missing if value is None else (value in self.values) != self.others
 
-    def __and__(self, other: "Condition") -> "Categories":
+    def __and__(self, other: Condition) -> Categories:
         assert isinstance(other, Categories)
         mine, theirs = self.values, other.values
         if self.others:
@@ -119,7 +119,7 @@ class Categories(NamedTuple):
             self.missing and other.missing,
         )
 
-    def minus(self, other: "Condition") -> tuple["Categories", ...]:
+    def minus(self, other: Condition) -> tuple[Categories, ...]:
         """What is left, as one non-empty piece or none."""
         assert isinstance(other, Categories)
         outside = Categories(
@@ -128,7 +128,7 @@ class Categories(NamedTuple):
         rest = self & outside
         return () if rest.is_empty else (rest,)
 
-    def covers(self, other: "Condition") -> bool:
+    def covers(self, other: Condition) -> bool:
         return self == other or not other.minus(self)
 
 

@@ -8,6 +8,7 @@ from treecomp.files import read_text
 from treecomp.ir.fingerprint import MARK, fingerprint
 from treecomp.ir.plain import to_json
 from treecomp.ir.rules import RuleSet
+lazy from treecomp.ir.parse import parse
 
 FORMAT = 1
 MOST_BYTES = 256 << 20
@@ -45,8 +46,6 @@ def _one_a_line(entries: Iterable[object]) -> str:
 
 
 def load(path: Path) -> RuleSet:
-    from treecomp.ir.parse import parse  # its validator takes a while to build
-
     text = read_text(path, MOST_BYTES, "rules file")
     try:
         return parse(text)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, wraps
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from treecomp.ir.columns import Column, Target
 from treecomp.ir.conditions import Condition
@@ -13,7 +13,6 @@ from treecomp.ir.tree import Tree
 from treecomp.ir.values import Label
 
 Origin = Literal["learned", "override", "abstention"]
-_T = TypeVar("_T")
 
 
 class Rule(NamedTuple):
@@ -81,13 +80,13 @@ class RuleSet:
         return f"<{len(self.rules)} rules for {self.target.name!r}>"
 
 
-def once(derive: Callable[[RuleSet], _T]) -> Callable[[RuleSet], _T]:
+def once[T](derive: Callable[[RuleSet], T]) -> Callable[[RuleSet], T]:
     """Keep a function's result on the rule set, as `cached_property` would."""
     key = f"_{derive.__name__}"
 
     @wraps(derive)
-    def cached(rules: RuleSet) -> _T:
-        kept: dict[str, _T] = vars(rules)
+    def cached(rules: RuleSet) -> T:
+        kept: dict[str, T] = vars(rules)
         if key not in kept:
             kept[key] = derive(rules)
         return kept[key]

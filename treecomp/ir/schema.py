@@ -1,9 +1,8 @@
 """The shape of a rules file. Its JSON Schema is made from this."""
 
-from typing import Literal, NotRequired, Required
+from typing import Literal, NotRequired, Required, TypedDict
 
 from pydantic import ConfigDict, NonNegativeInt, TypeAdapter
-from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from treecomp.ir.columns import Column, Target
 from treecomp.ir.provenance import Provenance

@@ -42,7 +42,7 @@ def with_counts(
         return rule._replace(support=sum(rows), counts=tuple(rows))
 
     shares = counts if weights is None else weights
-    listed = map(counted, rules.rules, counts.tolist(), shares.tolist())
+    listed = map(counted, rules.rules, counts.tolist(), shares.tolist(), strict=True)
     return replace(rules, rules=tuple(listed))
 
 

@@ -87,7 +87,8 @@ def sampled_bins(cells: Array, most: int) -> Bins:
     """Like `quantile_bins`, from a sample where that has enough distinct values."""
     if _sampled_one_in(len(cells), most) > 1:
         sample = value_sample(cells, len(cells), most)
-        if (bins := bins_of_sample(sample, np.fmin.reduce(cells), most)) is not None:
+        least = float(np.fmin.reduce(cells))
+        if (bins := bins_of_sample(sample, least, most)) is not None:
             return bins
     return quantile_bins(np.sort(cells), most)
 

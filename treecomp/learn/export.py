@@ -52,7 +52,7 @@ class Exporter:
         places = tree.depth_first()
         parents = [None, *places[tree.parent[1:]].tolist()]
         fields = parents, conditions, *self.summaries, self._gains(), candidates
-        nodes = list(map(Node, *fields))
+        nodes = list(map(Node, *fields, strict=True))
         in_order = map(nodes.__getitem__, places.argsort().tolist())
         return Tree(self.training.criterion_name, tuple(in_order))
 

@@ -10,6 +10,7 @@ from treecomp.ir.rules import RuleSet
 from treecomp.learn.export import Exporter
 from treecomp.learn.settings import ModelSettings
 from treecomp.learn.training import Trained, Training
+lazy from treecomp.learn.compact.fit import fit_compact
 
 _LOPSIDED = 0.75  # the commonest label's share of the rows
 
@@ -17,8 +18,6 @@ _LOPSIDED = 0.75  # the commonest label's share of the rows
 def fit(table: Table, settings: ModelSettings, explain: int | None = 7) -> RuleSet:
     """`explain` is how many splits, from the top, keep their rivals; None keeps all."""
     if settings.algorithm == "compact":
-        from treecomp.learn.compact.fit import fit_compact
-
         return _finished(simplify(fit_compact(table, settings)), table, settings)
     return fit_tree(Training(table, settings), explain)
 

@@ -93,7 +93,7 @@ class Forest:
     def children(self, nodes: Array) -> Array:
         return spans(self.first[nodes], self.width[nodes])
 
-    def pruned(self, keep: Array, source: Array | None = None) -> "Forest":
+    def pruned(self, keep: Array, source: Array | None = None) -> Forest:
         """Without the splits that `keep` leaves out, and all that is below them.
 
         With `source`, each node has that node's split and children in place of its own.
@@ -117,7 +117,7 @@ class Forest:
         columns = self.splits["column"][which]
         values = pick(cells, columns, sizes, rows.take(order), float)
         branch = self.splits.branches(which, sizes, values)
-        children = np.empty_like(nodes)
+        children: Array = np.empty_like(nodes)
         children[order] = self.first[nodes] + np.where(
             branch < 0, self.largest[nodes], branch
         )

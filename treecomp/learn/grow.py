@@ -63,7 +63,7 @@ class Grower:
         may: Array = level.mixed & enough & (room > 1) & (depth != self.max_depth)
         return may.nonzero()[0]
 
-    def _draw(self, nodes: Array, random: "np.random.RandomState | None") -> Array:
+    def _draw(self, nodes: Array, random: np.random.RandomState | None) -> Array:
         shape = self.counter.columns, len(nodes)
         if random is None or not self.columns_tried or self.columns_tried >= shape[0]:
             return np.ones(shape, bool)
@@ -96,7 +96,7 @@ class Grower:
             self.rivals[above + node] = shown.where(shown["node"] == node)
         return self.search.choose(finalists, level.sums)
 
-    def _place_exactly(self, offers: Splits, contest: "_Contest") -> Splits:
+    def _place_exactly(self, offers: Splits, contest: _Contest) -> Splits:
         """The offers that may still win, with none left between coarse bins."""
         if not self.counter.thorough:
             winners = self.search.choose(offers, contest.sums)

@@ -44,7 +44,7 @@ class Outcomes:
     def dtype(self) -> type:
         return float if self.amounts else np.intp
 
-    def take(self, rows: Array) -> "Outcomes":
+    def take(self, rows: Array) -> Outcomes:
         """Some rows, to be added up."""
         y = self.y.take(rows) if self.labels else self.y[:0]
         return Outcomes(y, self.labels, tuple(a.take(rows) for a in self.amounts))
@@ -61,7 +61,7 @@ class Outcomes:
             return self.add_up(owners(sizes), len(sizes))
         # The commonest cases have a shortcut, on which threads do not wait for each other.
         amounts = self.y if self.labels else self.amounts[0]
-        totals = np.add.reduceat(amounts, starts_of(sizes), dtype=self.dtype)
+        totals: Array = np.add.reduceat(amounts, starts_of(sizes), dtype=self.dtype)
         return self.sums_of(totals, sizes)
 
     @property
@@ -102,7 +102,7 @@ class Outcomes:
             return counts.astype(np.intp)
         return np.concatenate([counts * self.amounts[0], counts])
 
-    def with_squares(self) -> "Outcomes":
+    def with_squares(self) -> Outcomes:
         """Regression needs these to bound what a cut inside a bin could gain."""
         if self.labels:
             return self

@@ -82,7 +82,9 @@ def runs(keys: Array) -> Iterator[tuple[int, slice]]:
     """Each run of equal keys, with its key."""
     firsts = heads(keys).nonzero()[0]
     bounds = [*firsts.tolist(), len(keys)]
-    return zip(keys[firsts].tolist(), map(slice, bounds, bounds[1:]), strict=True)
+    return zip(
+        keys[firsts].tolist(), map(slice, bounds, bounds[1:], strict=False), strict=True
+    )
 
 
 def first_true(flags: Array, starts: Array) -> Array:

@@ -78,7 +78,7 @@ class ModelSettings(Settings):
         return {str(label): weight for label, weight in given.items()}
 
     @model_validator(mode="after")
-    def _refuse_nonsense(self) -> "ModelSettings":
+    def _refuse_nonsense(self) -> ModelSettings:
         compact, regression = self.algorithm == "compact", self.task == "regression"
         if regression and self.algorithm in ("c45", "compact"):
             cause = f"{self.algorithm} cannot predict a number"
@@ -127,7 +127,7 @@ def unknown_label(label: str, labels: tuple[object, ...]) -> TreecompError:
 def _is_positive(weight: Any) -> bool:
     try:
         return 0 < float(weight) < float("inf")
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
 
 

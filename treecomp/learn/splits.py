@@ -38,11 +38,11 @@ class Splits:
     """Split after split, each category that the node had (sorted) with its branch."""
 
     @staticmethod
-    def blank(count: int) -> "Splits":
+    def blank(count: int) -> Splits:
         return Splits(np.zeros(count, _FIELDS), np.zeros((0, 2), np.int32))
 
     @staticmethod
-    def join(parts: Sequence["Splits"]) -> "Splits":
+    def join(parts: Sequence[Splits]) -> Splits:
         if len(parts) < 2:
             return parts[0] if parts else Splits.blank(0)
         # As plain bytes, records join without NumPy comparing their fields.
@@ -58,14 +58,14 @@ class Splits:
     def __setitem__(self, field: str, values: Array | float) -> None:
         self.records[field] = values
 
-    def take(self, indexes: Array) -> "Splits":
+    def take(self, indexes: Array) -> Splits:
         records, members = self.records.take(indexes), self.members
         if len(members):
             listed = spans(self._member_starts[indexes], records["listed"])
             members = members.take(listed, axis=0)
         return Splits(records, members)
 
-    def where(self, chosen: Array) -> "Splits":
+    def where(self, chosen: Array) -> Splits:
         return self.take(chosen.nonzero()[0])
 
     def members_of(self, index: int) -> Array:
@@ -93,7 +93,8 @@ class Splits:
             keys = (which << _CODE_BITS).repeat(sizes) + codes
             found = self._member_keys[:-1].searchsorted(keys)
             known = self._member_keys.take(found) == keys
-            return np.where(known, self.members[:, 1].take(found), -1)
+            branches: Array = np.where(known, self.members[:, 1].take(found), -1)
+            return branches
         code, branch = self.members.take(
             spans(self._member_starts[which], listed), axis=0
         ).T

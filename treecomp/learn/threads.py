@@ -5,11 +5,8 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
-
-T = TypeVar("T")
 
 _WORTH_THREADS = 300_000  # cells; less is done before a thread has woken
 _MOST_THREADS = 8  # more only queue for the interpreter
@@ -19,7 +16,7 @@ _MOST_THREADS = 8  # more only queue for the interpreter
 np.empty(30 * 2**20, np.uint8)
 
 
-def run_all(jobs: Sequence[Callable[[], T]], cells: int) -> list[T]:
+def run_all[T](jobs: Sequence[Callable[[], T]], cells: int) -> list[T]:
     """The results in order. How work is cut into jobs never depends on the core count."""
     pool, helpers = _helpers(os.getpid())
     waiting, results = deque(enumerate(jobs)), dict[int, T]()
@@ -48,9 +45,5 @@ def run_all(jobs: Sequence[Callable[[], T]], cells: int) -> list[T]:
 @cache
 def _helpers(process: int) -> tuple[ThreadPoolExecutor, int]:
     """A pool and its size for each process, as threads do not survive a fork."""
-    if hasattr(os, "sched_getaffinity"):
-        cores = len(os.sched_getaffinity(process))
-    else:
-        cores = os.cpu_count() or 1
-    helpers = min(cores, _MOST_THREADS) - 1
+    helpers = min(os.process_cpu_count() or 1, _MOST_THREADS) - 1
     return ThreadPoolExecutor(helpers or 1, "treecomp"), helpers

@@ -1,7 +1,6 @@
 """Rules from a rules file or from scikit-learn."""
 
 from dataclasses import replace
-from typing import TypeVar
 
 from treecomp.config import Config
 from treecomp.data.names import match_names
@@ -9,16 +8,13 @@ from treecomp.errors import TreecompError, quote
 from treecomp.ir.columns import Column, Target
 from treecomp.ir.file import load
 from treecomp.ir.rules import RuleSet
-
-_Shown = TypeVar("_Shown", Column, Target)
+lazy from treecomp.sklearn.skops_file import load_skops
 
 
 def stored_rules(config: Config) -> RuleSet:
     if config.rules:
         rules = load(config.rules)
     else:
-        from treecomp.sklearn.skops_file import load_skops
-
         assert config.sklearn
         rules = load_skops(config.sklearn)
     return _named(rules, config) if config.data else rules
@@ -36,7 +32,7 @@ def _named(rules: RuleSet, config: Config) -> RuleSet:
             setting=("data", "target"),
         )
 
-    def shown(part: _Shown) -> _Shown:
+    def shown[P: (Column, Target)](part: P) -> P:
         title = data.titles.get(part.name, part.title)
         return replace(part, title=title, unit=data.units.get(part.name, part.unit))
 

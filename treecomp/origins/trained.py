@@ -3,7 +3,6 @@
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from treecomp.audit.evaluation import cross_validate, hold_out
 from treecomp.audit.overrides import amend
@@ -17,9 +16,10 @@ from treecomp.feedback import Silence, listening
 from treecomp.ir.rules import RuleSet
 from treecomp.learn.fit import fit
 from treecomp.scale.choosing import TooLarge, origin_of
-
-if TYPE_CHECKING:
-    from treecomp.scale.store import Store
+lazy from treecomp.scale import evaluation
+lazy from treecomp.scale.reading import read_stored
+lazy from treecomp.scale.rules import learn_rules
+lazy from treecomp.scale.store import Store
 
 
 def trained_rules(config: Config, frame: object, explain: int | None) -> RuleSet:
@@ -40,11 +40,7 @@ def _tested(config: Config) -> set[str]:
     return names - {config.data.target}
 
 
-def _trained_in_store(config: Config, store: "Store", explain: int | None) -> RuleSet:
-    from treecomp.scale import evaluation
-    from treecomp.scale.reading import read_stored
-    from treecomp.scale.rules import learn_rules
-
+def _trained_in_store(config: Config, store: Store, explain: int | None) -> RuleSet:
     assert config.data
     tested = _tested(config).intersection(store.source.names)
     table = read_stored(store, config.data, config.model.task, sorted(tested))

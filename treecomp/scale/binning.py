@@ -21,17 +21,17 @@ class Values:
     """Whether the column has values that no double holds, and so can have no bins."""
 
     @staticmethod
-    def of(cells: Array) -> "Values":
+    def of(cells: Array) -> Values:
         return Values(*np.unique(cells[cells == cells], return_counts=True))
 
     @staticmethod
-    def sampled(cells: Array, rows: int) -> "Values":
+    def sampled(cells: Array, rows: int) -> Values:
         """A block's part in the sample of a column of so many `rows`."""
         if cells.dtype == object:
             return replace(Values.of(np.zeros(0)), inexact=True)
         return Values.of(value_sample(cells, rows, MOST_BINS))
 
-    def __add__(self, other: "Values") -> "Values":
+    def __add__(self, other: Values) -> Values:
         if self.inexact or other.inexact:
             return self if self.inexact else other
         values = np.append(self.values, other.values)
@@ -43,7 +43,7 @@ class Values:
         share = 2 * joined.rows.sum() // _MOST_VALUES
         return joined._merged(starts_of(joined.rows) // share)
 
-    def _merged(self, keys: Array) -> "Values":
+    def _merged(self, keys: Array) -> Values:
         firsts = heads(keys).nonzero()[0]
         return Values(self.values[firsts], np.add.reduceat(self.rows, firsts))
 

@@ -5,15 +5,13 @@ import pickle
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from treecomp.data.sources.base import Batch
 from treecomp.errors import TreecompError
 from treecomp.scale.store import Key
-
-T = TypeVar("T")
 
 _ALIGNMENT = 64
 
@@ -37,7 +35,7 @@ def rewrite(work: Callable[[Any], Any], file: BlockFile) -> BlockFile:
     return _append(file.path, work(block), whole)
 
 
-def read(work: Callable[[Iterator[Any]], T], files: Iterator[BlockFile]) -> T:
+def read[T](work: Callable[[Iterator[Any]], T], files: Iterator[BlockFile]) -> T:
     return work(_open(file)[0] for file in files)
 
 

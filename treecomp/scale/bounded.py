@@ -1,13 +1,10 @@
 """A source that gives its rows only as long as they fit in memory."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from treecomp.data.sources.base import Batch, Source
 from treecomp.learn.memory.features import EXACT_UP_TO
-
-if TYPE_CHECKING:
-    from treecomp.scale.store import Store
+lazy from treecomp.scale.store import Store
 
 _MOST_SAMPLED_CELLS = 10_000_000
 # What training in memory takes at its peak.
@@ -17,7 +14,7 @@ _BYTES_A_CELL, _BYTES_A_ROW, _BYTES_BESIDES = 12, 120, 200_000_000
 class TooLarge(Exception):
     """The table is not for memory. `store` is the place for it."""
 
-    def __init__(self, store: "Store") -> None:
+    def __init__(self, store: Store) -> None:
         self.store = store
 
 
@@ -42,9 +39,7 @@ class Wrapped(Source):
 class Bounded(Wrapped):
     """Gives up as soon as its rows are known to be too many."""
 
-    def __init__(
-        self, source: Source, store: Callable[[], "Store"], limit: int
-    ) -> None:
+    def __init__(self, source: Source, store: Callable[[], Store], limit: int) -> None:
         super().__init__(source)
         self._store, self._limit = store, limit
 

@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
 
 from treecomp.data.settings import DataSettings
 from treecomp.data.sources.base import Source
 from treecomp.data.sources.opening import open_table
 from treecomp.scale.bounded import Bounded
 from treecomp.scale.bounded import TooLarge as TooLarge
-
-if TYPE_CHECKING:
-    from treecomp.scale.store import Store
+lazy from treecomp.scale.disk import DiskStore
+lazy from treecomp.scale.replay import replayed
+lazy from treecomp.scale.spark import spark_store
+lazy from treecomp.scale.spark_source import open_spark
+lazy from treecomp.scale.store import Store
 
 
 @contextmanager
@@ -26,12 +27,7 @@ def origin_of(
     limit = settings.memory_limit
     with _ending_in_ctrl_c(), ExitStack() as stack:
         if settings.spark or type(frame).__module__.startswith("pyspark.sql."):
-            from treecomp.scale.spark_source import open_spark
-
             table = stack.enter_context(open_spark(settings, frame))
-            # Only now, as `open_spark` explains it if Spark is not installed.
-            from treecomp.scale.spark import spark_store
-
             bounded = Bounded(table, partial(spark_store, table, limit), 0)
         elif frame is not None or not settings.names_a_table:
             yield frame
@@ -41,15 +37,11 @@ def origin_of(
             if not settings.url:  # a file gives its rows in one order every time
                 yield bounded
                 return
-        from treecomp.scale.replay import replayed
-
         yield stack.enter_context(replayed(bounded, tested))
 
 
 def _or_on_disk(source: Source, limit: int) -> Bounded:
-    def on_disk() -> "Store":
-        from treecomp.scale.disk import DiskStore
-
+    def on_disk() -> Store:
         return DiskStore(source, limit)
 
     return Bounded(source, on_disk, limit)

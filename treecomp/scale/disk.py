@@ -6,7 +6,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import partial, reduce
 from tempfile import TemporaryDirectory
 from threading import Event
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from treecomp.learn.ragged import Array
 from treecomp.scale.block_files import BlockFile, read, rewrite, write
 from treecomp.scale.merging import merge
 from treecomp.scale.store import Key, Store
-
-T = TypeVar("T")
 
 _MOST_RUNS = 8  # whatever the cores, so that sums of doubles come out alike everywhere
 _BLOCKS_A_RUN = 12
@@ -52,10 +50,10 @@ class DiskStore(Store):
     def update(self, work: Callable[[Any], Any]) -> None:
         self._files = self._in_runs(lambda run: [rewrite(work, file) for file in run])
 
-    def gather(self, work: Callable[[Iterator[Any]], T]) -> T:
+    def gather[T](self, work: Callable[[Iterator[Any]], T]) -> T:
         return self._in_runs(partial(read, work))
 
-    def _in_runs(self, work: Callable[[Iterator[BlockFile]], T]) -> T:
+    def _in_runs[T](self, work: Callable[[Iterator[BlockFile]], T]) -> T:
         stopped = Event()
 
         def files(run: Array) -> Iterator[BlockFile]:
@@ -68,7 +66,7 @@ class DiskStore(Store):
         # Each run has count tables of its own, which a few blocks would not repay.
         many = min(2 ** (count // _BLOCKS_A_RUN).bit_length(), _MOST_RUNS)
         runs = np.array_split(np.arange(count), min(max(many, 2), count))
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(os.process_cpu_count()) as pool:
             try:
                 total: T = reduce(merge, pool.map(work, map(files, runs)))
                 return total

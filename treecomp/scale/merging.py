@@ -11,7 +11,7 @@ def merge(first: Any, later: Any) -> Any:
     if first is None:
         return later
     if isinstance(first, tuple):
-        return tuple(map(merge, first, later))
+        return tuple(map(merge, first, later, strict=True))
     if isinstance(first, dict):
         for key, value in later.items():
             first[key] = merge(first.get(key), value)

@@ -31,7 +31,7 @@ class Router:
     roots: Roots
     bins: Sequence[Bins]
     steps: Sequence[Step]
-    _signposts: dict[int, "_Signposts"] = field(default_factory=dict)
+    _signposts: dict[int, _Signposts] = field(default_factory=dict)
 
     def __call__(self, block: Block) -> tuple[Array, Array]:
         """The rows that reach the last level, and their nodes there."""

@@ -7,7 +7,7 @@ from functools import cache, partial, reduce
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any
 from zipfile import ZipFile
 
 import pyarrow as pa
@@ -22,14 +22,12 @@ from treecomp.scale.spark_jobs import run_job
 from treecomp.scale.spark_source import SparkSource
 from treecomp.scale.store import Key, Store
 
-T = TypeVar("T")
-
 _FAN_IN = 16  # results that are merged in one place
 _NO_LIMIT = 2**31 - 1  # Spark then skips measuring the batch after every row
 _MOST_BATCH_ROWS = 10_000
 
 
-def spark_store(source: SparkSource, memory_limit: int) -> "SparkStore":
+def spark_store(source: SparkSource, memory_limit: int) -> SparkStore:
     master = source.frame.sparkSession.sparkContext.master
     in_one_process = master.partition("[")[0] == "local"
     return (LocalSparkStore if in_one_process else SparkStore)(source, memory_limit)
@@ -69,7 +67,7 @@ class SparkStore(Store):
             if before is not None:
                 before.unpersist()
 
-    def gather(self, work: Callable[[Iterator[Any]], T]) -> T:
+    def gather[T](self, work: Callable[[Iterator[Any]], T]) -> T:
         results = self._blocks.mapInArrow(partial(_gather, work), FORM)
         parts = self._partitions
         while parts > _FAN_IN:
@@ -117,7 +115,7 @@ class LocalSparkStore(SparkStore):
     def update(self, work: Callable[[Any], Any]) -> None:
         super().update(partial(rewrite, work))
 
-    def gather(self, work: Callable[[Iterator[Any]], T]) -> T:
+    def gather[T](self, work: Callable[[Iterator[Any]], T]) -> T:
         return super().gather(partial(read, work))
 
 

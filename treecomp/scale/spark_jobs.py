@@ -5,21 +5,19 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
-T = TypeVar("T")
+lazy from pyspark import inheritable_thread_target
 
 _SECONDS_BETWEEN_CANCELS = 0.2
 
 
-def run_job(session: Any, action: Callable[[], T]) -> T:
+def run_job[T](session: Any, action: Callable[[], T]) -> T:
     """Nothing of it runs afterwards, which could fill a cache that was just emptied.
 
     It has a thread of its own, as one that waits for the JVM cannot also ask it to stop.
     """
-    from pyspark import inheritable_thread_target
-
     context, tag = session.sparkContext, f"treecomp-{uuid4()}"
 
     def tagged() -> T:

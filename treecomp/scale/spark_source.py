@@ -8,11 +8,15 @@ from contextlib import ExitStack, contextmanager
 from pathlib import PurePosixPath
 from typing import Any
 
+lazy from py4j.protocol import Py4JError  # type: ignore[import-untyped]
+lazy from pyspark.errors import PySparkException
+lazy from pyspark.sql import SparkSession
+
 from treecomp.data.location import SparkSettings
 from treecomp.data.names import check_names
 from treecomp.data.settings import DataSettings
 from treecomp.data.sources.base import Batch, Source
-from treecomp.errors import TreecompError, needs_extra
+from treecomp.errors import TreecompError, require_extra
 from treecomp.scale.bounded import sample_size
 from treecomp.scale.spark_jobs import run_job, without_py4j_logs
 
@@ -41,11 +45,7 @@ def open_spark(settings: DataSettings, frame: Any) -> Iterator[SparkSource]:
     """The table that `settings` name, or else `frame`. Spark's errors become ours."""
     if settings.spark:
         _refuse_file_settings(settings)
-    try:
-        from py4j.protocol import Py4JError  # type: ignore[import-untyped]
-        from pyspark.errors import PySparkException
-    except ImportError:
-        raise needs_extra("reading a table with Spark", "spark") from None
+    require_extra("reading a table with Spark", "spark", "pyspark")
     try:
         with without_py4j_logs(), ExitStack() as stack:
             if settings.spark is None:
@@ -81,8 +81,6 @@ def _reason(error: Exception) -> str:
 
 def _session(master: str | None, stack: ExitStack) -> Any:
     """The running session, or one that ends with the stack."""
-    from pyspark.sql import SparkSession
-
     if running := SparkSession.getActiveSession():
         return running
     builder = SparkSession.builder.appName("treecomp")

@@ -3,12 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
-from typing import Any, TypeVar
+from typing import Any
 
 from treecomp.data.sources.base import Batch, Source
 from treecomp.scale.merging import merge
-
-T = TypeVar("T")
 
 Key = tuple[int, int]
 """Sorts blocks into the order of their rows."""
@@ -33,18 +31,18 @@ class Store(ABC):
         """Hold what `work` gives for each block in its place."""
 
     @abstractmethod
-    def gather(self, work: Callable[[Iterator[Any]], T]) -> T:
+    def gather[T](self, work: Callable[[Iterator[Any]], T]) -> T:
         """One pass. `work` takes a run of blocks; its results are merged in order."""
 
     @abstractmethod
     def close(self) -> None:
         """Let go of the blocks."""
 
-    def total(self, work: Callable[[Any], T]) -> T:
+    def total[T](self, work: Callable[[Any], T]) -> T:
         """As `gather`, for work that takes a single block."""
         return self.gather(partial(_merged, work))
 
 
-def _merged(work: Callable[[Any], T], blocks: Iterator[Any]) -> T:
+def _merged[T](work: Callable[[Any], T], blocks: Iterator[Any]) -> T:
     total: T = reduce(merge, map(work, blocks))
     return total

@@ -101,7 +101,7 @@ class StoredTable:
         """The sample, with only the columns that learning may test."""
         return replace(self.sample, columns=self.sample.columns[: len(self.bins)])
 
-    def without(self, part: Part) -> "StoredTable":
+    def without(self, part: Part) -> StoredTable:
         kept = (~part.holds(self.sampled)).nonzero()[0]
         sample, sampled = self.sample.take(kept), self.sampled[kept]
         return replace(self, sample=sample, sampled=sampled, held_out=part)

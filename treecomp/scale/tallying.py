@@ -25,7 +25,7 @@ class Moments:
     high: Array
 
     @staticmethod
-    def of(nodes: Array, size: int, y: Array, weight: Array | None) -> "Moments":
+    def of(nodes: Array, size: int, y: Array, weight: Array | None) -> Moments:
         low, high = np.full(size, np.inf), np.full(size, -np.inf)
         np.minimum.at(low, nodes, y)
         np.maximum.at(high, nodes, y)
@@ -36,7 +36,7 @@ class Moments:
         scatter = np.bincount(nodes, weight * (y - mean.take(nodes)) ** 2, size)
         return Moments(np.stack([rows, total, mean, scatter]), low, high)
 
-    def __add__(self, other: "Moments") -> "Moments":
+    def __add__(self, other: Moments) -> Moments:
         mine, theirs = self.figures, other.figures
         figures = np.where(mine[0] > 0, mine, theirs)
         if (both := (mine[0] > 0) & (theirs[0] > 0)).any():

@@ -1,12 +1,8 @@
 """scikit-learn models in, and treecomp's learners as scikit-learn estimators."""
 
-from importlib.util import find_spec
+from treecomp.errors import require_extra
+lazy from treecomp.sklearn.estimators import RuleClassifier, RuleRegressor
 
-from treecomp.errors import needs_extra
-
-if not (find_spec("sklearn") and find_spec("pandas")):
-    raise needs_extra("working with scikit-learn", "sklearn")
-
-from treecomp.sklearn.estimators import RuleClassifier, RuleRegressor
+require_extra("working with scikit-learn", "sklearn", "sklearn", "pandas")
 
 __all__ = ["RuleClassifier", "RuleRegressor"]

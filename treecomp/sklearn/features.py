@@ -39,7 +39,7 @@ class Feature:
     """The raw values that stood for "no value" in training, where a step shows that."""
     sparse: bool = False
 
-    def then(self, operation: Operation, **first: Any) -> "Feature":
+    def then(self, operation: Operation, **first: Any) -> Feature:
         """Add an operation. `first` sets fields, if it is the first to see raw values."""
         changes = first if self.form == "raw" else {}
         return replace(self, operations=(*self.operations, operation), **changes)

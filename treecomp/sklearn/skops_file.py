@@ -3,7 +3,9 @@
 import zipfile
 from pathlib import Path
 
-from treecomp.errors import TreecompError, needs_extra
+lazy from skops import io
+
+from treecomp.errors import TreecompError, require_extra
 from treecomp.ir.rules import RuleSet
 from treecomp.sklearn.convert import from_sklearn
 
@@ -18,10 +20,7 @@ _TRUSTED = (
 
 
 def load_skops(path: Path) -> RuleSet:
-    try:
-        from skops import io
-    except ImportError:
-        raise needs_extra("reading a skops file", "sklearn") from None
+    require_extra("reading a skops file", "sklearn", "skops")
     try:
         _check_archive(path)
         if others := set(io.get_untrusted_types(file=path)) - set(_TRUSTED):

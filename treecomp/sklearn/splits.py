@@ -16,7 +16,7 @@ from treecomp.ir.conditions import Categories, Condition, Cut, Interval
 from treecomp.ir.values import tidy
 from treecomp.sklearn.features import REFUSED, Feature, Values
 
-_UNSEEN = object()
+_UNSEEN = sentinel("_UNSEEN")
 _LARGEST = int(np.float64(sys.float_info.max).view(np.int64))
 
 

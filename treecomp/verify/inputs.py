@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
-from typing import Any, Final
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from treecomp.ir.cells import Cells, encode
 from treecomp.ir.columns import Column
 
-UNFIT: Final = object()
+UNFIT = sentinel("UNFIT")
 """What a conversion gives for a value that its target cannot carry."""
 
 
@@ -38,9 +38,7 @@ class Inputs:
     count: int
 
     @classmethod
-    def of(
-        cls, columns: Sequence[Column], rows: Sequence[Mapping[str, Any]]
-    ) -> "Inputs":
+    def of(cls, columns: Sequence[Column], rows: Sequence[Mapping[str, Any]]) -> Inputs:
         pools = {column.name: [row[column.name] for row in rows] for column in columns}
         picks = dict.fromkeys(pools, np.arange(len(rows)))
         return cls(tuple(columns), pools, picks, len(rows))
@@ -67,7 +65,7 @@ class Inputs:
             for column in self.columns
         }
 
-    def carried(self, convert: Callable[[Column, Any], Any]) -> "Inputs":
+    def carried(self, convert: Callable[[Column, Any], Any]) -> Inputs:
         """The rows as a target can hold them, such as rounded to float32.
 
         Rows with a value that converts to `UNFIT` are left out.

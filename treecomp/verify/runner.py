@@ -9,13 +9,11 @@ from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from treecomp.ir.rules import RuleSet
 from treecomp.verify.inputs import Inputs
-
-if TYPE_CHECKING:
-    from treecomp.backends.settings import OutputSettings
+lazy from treecomp.backends.settings import OutputSettings
 
 Field = Literal["prediction", "rule_id", "confidence", "probabilities"]
 
@@ -23,7 +21,7 @@ Field = Literal["prediction", "rule_id", "confidence", "probabilities"]
 @dataclass(frozen=True)
 class Job:
     rules: RuleSet
-    output: "OutputSettings"
+    output: OutputSettings
     texts: Mapping[Path, str]
     """The code to run, which may differ from a fresh rendering: see `text`."""
     inputs: Inputs

@@ -76,7 +76,9 @@ def assert_form_agrees(page, rules, most=None):
         lambda _, value: UNFIT if isinstance(value, Decimal | np.generic) else value
     )
     step = inputs.count // most + 1 if most else 1
-    rows = [list(map(entered, inputs.columns, row)) for row in inputs.tuples()]
+    rows = [
+        list(map(entered, inputs.columns, row, strict=True)) for row in inputs.tuples()
+    ]
     picked = decide(rules, inputs.cells(), inputs.count)
     expected = [[rules.rules[index].id] for index in picked]
     assert page.evaluate(TRY_ROWS, rows[::step]) == expected[::step]

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
 
+lazy import black
+
 from treecomp.backends.escaping import Escaped, string
 from treecomp.backends.languages.base import (
     Language,
@@ -143,8 +145,6 @@ def _fits(line: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _wrapped(line: str) -> str:
-    import black
-
     statement = line.lstrip()
     margin = len(line) - len(statement)
     body = "\n    pass" if statement.endswith(":") else ""

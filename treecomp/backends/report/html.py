@@ -41,7 +41,9 @@ def render(job: Job[OutputSettings]) -> str:
             }
             for section in sections(rules)
         ],
-        boxes=list(map(_box, boxes, [box.depth for box in boxes[1:]] + [0])),
+        boxes=list(
+            map(_box, boxes, [box.depth for box in boxes[1:]] + [0], strict=True)
+        ),
         indented=any(box.depth > _MOST_COLUMNS for box in boxes),
         caption=escape(caption(boxes)),
         plot=plot(rules),

@@ -19,7 +19,7 @@ _FEWEST_BRANCHES_SHOWN = 3
 class Step:
     """A box of the picture."""
 
-    parent: "Step | None"
+    parent: Step | None
     depth: int = 0
     conditions: tuple[Condition, ...] = ()
     """What leads here from the parent."""
@@ -27,7 +27,7 @@ class Step:
     """Its place, from 1, among branches that are tried in order."""
     merged: int = 0
     """How many branches it stands for, if there was no room to show each."""
-    children: list["Step"] = field(default_factory=list)
+    children: list[Step] = field(default_factory=list)
     rules: list[Rule] = field(default_factory=list)
     """For a step without children, every rule that it leads to."""
 

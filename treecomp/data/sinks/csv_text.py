@@ -6,6 +6,7 @@ from typing import IO, Any
 from treecomp.data.raw import Raw
 from treecomp.data.sinks.fields import csv_field
 from treecomp.data.sources.base import Batch
+lazy from treecomp.data.sinks.arrow_lines import arrow_lines
 
 
 def write_csv(batches: Iterable[Batch], file: IO[bytes]) -> None:
@@ -16,8 +17,6 @@ def write_csv(batches: Iterable[Batch], file: IO[bytes]) -> None:
         if all(isinstance(column, Sequence | Raw) for column in columns):
             file.write(_lines([fields(column) for column in columns]))
         else:
-            from treecomp.data.sinks.arrow_lines import arrow_lines
-
             file.write(arrow_lines(columns, batch.count))
 
 

@@ -42,7 +42,7 @@ def iso_dates(
     for text in filter(None, dict.fromkeys(cells)):
         try:
             moment = as_moment(datetime.strptime(text, form))
-        except (ValueError, OverflowError, re.error):
+        except ValueError, OverflowError, re.error:
             why = f"which does not follow its date format {quote(pattern)}"
             fix = 'correct it or the format, and write ? for "no value"'
             raise BadValue(column, text, why, fix) from None

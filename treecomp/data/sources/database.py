@@ -5,7 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import duckdb
+lazy import sqlalchemy
+lazy from sqlalchemy import Connection
 
 from treecomp.connections import connect
 from treecomp.data.location import DATABASE_FILE, Location
@@ -13,9 +17,6 @@ from treecomp.data.names import check_names
 from treecomp.data.settings import TypeName
 from treecomp.data.sources.base import Batch, Source
 from treecomp.errors import TreecompError, quote, suggest
-
-if TYPE_CHECKING:
-    from sqlalchemy import Connection
 
 _QUERY = "the query"
 # With a quote in it, what looks like a comment may be the rest of a text or a name.
@@ -61,10 +62,8 @@ class Database(Source):
             )
             self.names = check_names(list(empty.keys()), self.name)
 
-    def _inspect(self, connection: "Connection", table: str) -> str:
+    def _inspect(self, connection: Connection, table: str) -> str:
         """Note the declared types, and give the table's name as SQL."""
-        import sqlalchemy
-
         inspector = sqlalchemy.inspect(connection)
         schema, _, name = table.rpartition(".")
         if not (schema or inspector.default_schema_name) and (
@@ -111,7 +110,7 @@ class Database(Source):
 
 
 @contextmanager
-def _abandoning(connection: "Connection", cursor: Any) -> Iterator[None]:
+def _abandoning(connection: Connection, cursor: Any) -> Iterator[None]:
     """Hang up on rows that are left unread, where closing would first fetch them all."""
     try:
         yield
@@ -124,7 +123,7 @@ def _abandoning(connection: "Connection", cursor: Any) -> Iterator[None]:
         raise
 
 
-def _quoted(connection: "Connection", name: str) -> str:
+def _quoted(connection: Connection, name: str) -> str:
     quoted = connection.dialect.identifier_preparer.quote_identifier(name)
     # SQLAlchemy doubles `%` for drivers that take it for a parameter, but we send none.
     return quoted if quoted.count("%") == name.count("%") else quoted.replace("%%", "%")
@@ -132,8 +131,6 @@ def _quoted(connection: "Connection", name: str) -> str:
 
 def _declared(kind: Any) -> TypeName | None:
     """The types that a driver's values may not show."""
-    import sqlalchemy
-
     # MySQL's BOOLEAN is TINYINT(1).
     is_flag = (
         type(kind).__name__ == "TINYINT" and getattr(kind, "display_width", 0) == 1
@@ -168,8 +165,6 @@ class DuckDB(Source):
 
     @contextmanager
     def _selected(self, columns: str) -> Iterator[Any]:
-        import duckdb
-
         try:
             with duckdb.connect(self._path, read_only=True) as connection:
                 yield connection.sql(f"SELECT {columns} FROM {self._from}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
-from os import cpu_count
+from os import process_cpu_count
 from pathlib import Path
 
 from treecomp.data.names import check_width
@@ -14,11 +14,12 @@ from treecomp.data.sources.dialect import BadQuote, find_dialect
 from treecomp.data.sources.text import chunks, split_lines
 from treecomp.errors import TreecompError
 from treecomp.feedback import note
+lazy from treecomp.data.sources.clean_text import read_clean
 
 _HEAD = 2**16
 _WORTH_ARROW = 2**17
 """Python reads this many characters in the time that Arrow takes to import."""
-_THREADS = min(max((cpu_count() or 1) // 2, 1), 8)
+_THREADS = min(max((process_cpu_count() or 1) // 2, 1), 8)
 """Half of the cores split text into cells, while the others type the last batch."""
 _SMALLEST_CHUNK, _CHUNK_PER_COLUMN, _LARGEST_CHUNK = _THREADS * 6 * 2**20, 2**16, 2**25
 
@@ -127,8 +128,6 @@ class Delimited(Source):
         header = self._header_text.rstrip("\r\n")
         if header and header in text or self._dialect.has_escape(text):
             return None
-        from treecomp.data.sources.clean_text import read_clean
-
         return read_clean(text, self._dialect, self._header, names, _THREADS)
 
     def _body(self) -> Iterator[tuple[str, bool]]:

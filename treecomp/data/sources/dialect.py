@@ -7,14 +7,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING
+lazy from _csv import Reader
 
 from treecomp.data.problems import LONGEST_ROW
 from treecomp.data.sources.grid import HEAD_ROWS, Record
 from treecomp.data.words import BARE_GAPS, fold
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 _ALIGNED = {
     "spaces": re.compile(r'"([^"]*)"(?!\S)|(\S+)'),
@@ -69,7 +66,7 @@ class Dialect:
         except csv.Error:
             raise BadQuote(first + start, reader.line_num > len(lines)) from None
 
-    def _reader(self, lines: Sequence[str], strict: bool) -> "Reader":
+    def _reader(self, lines: Sequence[str], strict: bool) -> Reader:
         return csv.reader(
             lines,
             delimiter=self.separator,

@@ -1,10 +1,10 @@
 """Tables in memory: pandas, Polars, Arrow, NumPy, a dict of columns or a list of rows."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
+lazy import pyarrow as pa
 
 from treecomp.data.names import check_names
 from treecomp.data.sources.base import Batch, Source
@@ -33,8 +33,6 @@ def open_frame(frame: Any, expected: Sequence[str]) -> Source:
             columns = {f"x{i}": column for i, column in enumerate(np.asarray(frame).T)}
             return Frame(columns, list(columns), len(frame), expected)
     if not library and hasattr(frame, "__arrow_c_stream__"):
-        import pyarrow as pa
-
         return open_frame(pa.table(frame), expected)
     raise TreecompError(
         f"this {type(frame).__name__} is not a table of rows and columns",
@@ -81,7 +79,7 @@ class Records(Source):
     def __init__(
         self, rows: Sequence[Mapping[Any, Any]], expected: Sequence[str]
     ) -> None:
-        keys = dict.fromkeys(chain.from_iterable(rows) if rows else expected)
+        keys = dict.fromkeys((*row for row in rows) if rows else expected)
         self.names = check_names([str(key) for key in keys], self.name)
         self._keys, self._rows = dict(zip(self.names, keys, strict=True)), rows
 
@@ -131,8 +129,6 @@ def _vector(column: Any) -> Any:
         return column
     if isinstance(column.dtype, np.dtype):
         return column.to_numpy()
-    import pyarrow as pa
-
     if library == "polars":
         in_arrow = str(column.dtype) not in ("Object", "Int128", "UInt128")
         return pa.chunked_array(column) if in_arrow else column.to_list()

@@ -9,6 +9,13 @@ from treecomp.data.settings import DataSettings, ReadSettings
 from treecomp.data.sources.base import Source
 from treecomp.data.sources.frames import open_frame
 from treecomp.errors import TreecompError, suggest
+lazy from treecomp.data.sources.arff import Arff
+lazy from treecomp.data.sources.database import open_database
+lazy from treecomp.data.sources.delimited import Delimited
+lazy from treecomp.data.sources.json_lines import JsonLines
+lazy from treecomp.data.sources.parquet import Parquet
+lazy from treecomp.data.sources.several import Several
+lazy from treecomp.data.sources.workbook import Workbook
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
@@ -17,8 +24,6 @@ def named_origin(settings: DataSettings) -> Path | Source | None:
     """The database or the path that the settings name."""
     if not settings.url:
         return settings.path
-    from treecomp.data.sources.database import open_database
-
     return open_database(settings)
 
 
@@ -41,8 +46,6 @@ def open_source(origin: Any, settings: ReadSettings, expected: Sequence[str]) ->
     paths = data_files(Path(origin))
     if len(paths) == 1:
         return _open_file(paths[0], settings, expected)
-    from treecomp.data.sources.several import Several
-
     files = [_open_file(path, settings, expected) for path in paths]
     return Several(Path(origin).name, files)
 
@@ -66,7 +69,7 @@ def data_files(path: Path) -> list[Path]:
                 p for p in folder.glob(str(path.relative_to(folder))) if p.is_file()
             ]
             beside = [p.name for p in folder.iterdir() if p.suffix == path.suffix]
-        except (OSError, ValueError):
+        except OSError, ValueError:
             matches, beside = [], []
         if matches:
             return sorted(matches, key=lambda match: match.parts)
@@ -79,21 +82,11 @@ def data_files(path: Path) -> list[Path]:
 def _open_file(path: Path, settings: ReadSettings, expected: Sequence[str]) -> Source:
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     if suffix in (".parquet", ".pq"):
-        from treecomp.data.sources.parquet import Parquet
-
         return Parquet(path)
     if suffix in _WORKBOOKS:
-        from treecomp.data.sources.workbook import Workbook
-
         return Workbook(path, settings, expected)
     if suffix in (".jsonl", ".ndjson", ".json"):
-        from treecomp.data.sources.json_lines import JsonLines
-
         return JsonLines(path, settings)
     if suffix == ".arff":
-        from treecomp.data.sources.arff import Arff
-
         return Arff(path, settings)
-    from treecomp.data.sources.delimited import Delimited
-
     return Delimited(path, settings, expected)

@@ -68,6 +68,6 @@ def _first_undecodable(path: Path, encoding: str) -> str:
         with _open(path, encoding, "replace") as file:
             lines = iter(lambda: file.readline(LONGEST_ROW), "")
             number = next(n for n, line in enumerate(lines, 1) if "\ufffd" in line)
-    except (UnicodeError, OSError, EOFError, zlib.error, StopIteration):
+    except UnicodeError, OSError, EOFError, zlib.error, StopIteration:
         return path.name
     return f"{path.name}:{number}"

@@ -105,7 +105,7 @@ class Grid:
         bins = self._bins.take(rows, axis=0)
         split = self._lined * self._span
         sums = add_up(
-            bins.ravel(), gains.repeat(bins.shape[1]), split + self._starts[-1]
+            bins.ravel(), gains.repeat(bins.shape[1]), split + int(self._starts[-1])
         )
         kept = []
         if split:

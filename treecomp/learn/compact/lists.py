@@ -41,7 +41,7 @@ class DraftList:
     size: float
 
     @staticmethod
-    def of_default(worth: Gains, label: int) -> "DraftList":
+    def of_default(worth: Gains, label: int) -> DraftList:
         rows, earned = worth.shape[1], worth[label]
         default = Draft(label, (), np.ones(rows, dtype=bool))
         owner = np.zeros(rows, dtype=np.int32)
@@ -56,7 +56,7 @@ class DraftList:
         gains: Gains = self.worth[label] - self.earned
         return gains
 
-    def with_rule(self, rule: Draft, place: int) -> "DraftList":
+    def with_rule(self, rule: Draft, place: int) -> DraftList:
         """A rule with no tests becomes the default, and ends the list."""
         later = self.owner >= place
         rows = (later & rule.covers).nonzero()[0]
@@ -66,7 +66,7 @@ class DraftList:
         size = self.size + rule.size if rule.tests else sum(r.size for r in rules)
         return self._moved(rules, owner, rows, self.worth[rule.label].take(rows), size)
 
-    def without(self, place: int) -> "DraftList":
+    def without(self, place: int) -> DraftList:
         rules = self.rules[:place] + self.rules[place + 1 :]
         rows = (self.owner == place).nonzero()[0]
         heirs = np.array([rule.covers.take(rows) for rule in rules[place:]]).argmax(0)
@@ -76,7 +76,7 @@ class DraftList:
         size = self.size - self.rules[place].size
         return self._moved(rules, owner, rows, self.worth[labels, rows], size)
 
-    def with_best_default(self) -> "DraftList":
+    def with_best_default(self) -> DraftList:
         last = len(self.rules) - 1
         label = self.worth.compress(self.owner == last, axis=1).sum(axis=1).argmax()
         return self.with_rule(Draft(int(label), (), self.rules[last].covers), last)
@@ -94,7 +94,7 @@ class DraftList:
         rows: Indexes,
         earnings: Gains,
         size: float,
-    ) -> "DraftList":
+    ) -> DraftList:
         earned = self.earned.copy()
         total = self.total + float((earnings - earned.take(rows)).sum())
         earned[rows] = earnings

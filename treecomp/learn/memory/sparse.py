@@ -45,7 +45,7 @@ class SortedTables:
         outcomes = self.outcomes
         load = rows if outcomes.amounts else outcomes.y.take(rows)
         load_bits = _bits(len(outcomes.y) if outcomes.amounts else outcomes.labels)
-        bin_bits = _bits(self.widths[columns].max())
+        bin_bits = _bits(int(self.widths[columns].max()))
         dtype = unsigned(_bits(len(nodes)) + bin_bits + load_bits)
         keys = pick(self.codes, columns, sizes, rows, dtype)
         keys |= (np.arange(len(nodes), dtype=dtype) << bin_bits).repeat(sizes)

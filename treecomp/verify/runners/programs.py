@@ -117,6 +117,6 @@ def _token(value: Any) -> str:
 def _answer(line: str) -> tuple[object, object, object]:
     try:
         first, *rest = (_PARSERS[token[0]](token[1:]) for token in line.split())
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise Broken(f"it printed something of its own: {line[:80]}") from None
     return (first, rest[0], tuple(rest[1:]) or None) if rest else (first, first, first)

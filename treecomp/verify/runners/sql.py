@@ -7,6 +7,7 @@ from treecomp.connections import backend_of
 from treecomp.verify.runner import Job, NotRun, Run
 from treecomp.verify.runners.sql_embedded import EMBEDDED, run_embedded
 from treecomp.verify.runners.sql_script import Script
+lazy from treecomp.verify.runners.sql_server import run_on_server
 
 # SQLAlchemy's names for servers, where they differ from ours.
 _DIALECT_OF = {
@@ -23,8 +24,6 @@ def run(job: Job) -> Iterator[Run]:
     script = Script(job)
     name = script.output.dialect
     if job.connect and dialect_of(job.connect) == name:
-        from treecomp.verify.runners.sql_server import run_on_server
-
         return run_on_server(script, job.inputs, job.connect)
     if name in EMBEDDED:
         return run_embedded(script, job.inputs, job.quick)

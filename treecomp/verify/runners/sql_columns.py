@@ -37,7 +37,7 @@ _USUAL: dict[str, TypeEngine[Any]] = {
 
 def server_columns(
     connection: sa.Connection, script: Script, columns: Sequence[Column]
-) -> list["ServerColumn"]:
+) -> list[ServerColumn]:
     """With the types of the output's table or, if it names none, the usual ones."""
     types = [_USUAL[storage_of(column, "double")] for column in columns]
     if script.output.table is not None:

@@ -6,6 +6,8 @@ from contextlib import closing
 from datetime import date
 from typing import Any
 
+lazy import duckdb
+
 from treecomp.backends.sql.names import path_parts, quoted_path
 from treecomp.ir.columns import Column
 from treecomp.verify.inputs import Inputs
@@ -97,8 +99,6 @@ def _run_sqlite(script: Script, rows: Inputs, kind: str) -> Rows:
 def _duckdb(
     script: Script, inputs: Inputs, quick: bool
 ) -> Iterator[tuple[Inputs, Rows, str]]:
-    import duckdb
-
     has_numbers = any(column.kind == "number" for column in inputs.columns)
     for numbers in NUMBER_TYPES if has_numbers and not quick else NUMBER_TYPES[:1]:
         ran = stored(inputs, numbers)

@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+lazy from jinja2 import StrictUndefined, TemplateError
+lazy from jinja2.sandbox import SandboxedEnvironment
+
 from treecomp.backends.renaming import rename_columns
 from treecomp.backends.sql.dialects import DIALECTS
 from treecomp.backends.sql.names import identity, quoted, quoted_path
@@ -79,9 +82,6 @@ class Script:
         return answers
 
     def _macros(self) -> list[str]:
-        from jinja2 import StrictUndefined, TemplateError
-        from jinja2.sandbox import SandboxedEnvironment
-
         jinja = SandboxedEnvironment(undefined=StrictUndefined)
         calls = [f"{{{{ {macro_name(self.output, r)}() }}}}" for r in self.results]
         try:
