@@ -23,7 +23,7 @@ lint: $(VENV)/.heavy
 schemas: $(VENV)/.core
 	$(BIN)/python -m treecomp.schemas docs/schema
 
-bench: $(VENV)/.bench
+bench: $(VENV)/.bench .venv-orbital/.ready
 	$(BIN)/python -m benchmarks $(DATA) $(TOPICS)
 
 $(VENV)/.core: EXTRAS =
@@ -32,6 +32,12 @@ $(VENV)/.heavy: EXTRAS = [test,sklearn,databases,spark,dev]
 $(VENV)/.bench: EXTRAS = [test,sklearn,databases,spark,dev,bench]
 $(VENV)/.core $(VENV)/.test $(VENV)/.heavy $(VENV)/.bench: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".$(EXTRAS)"
+	@touch $@
+
+# This peer runs on neither Python 3.15 nor scikit-learn 1.10.
+.venv-orbital/.ready:
+	python3.14 -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet orbital pandas pyarrow 'scikit-learn<1.10'
 	@touch $@
 
 $(BIN)/python:

@@ -6,17 +6,14 @@ from typing import Any
 
 import m2cgen
 import pandas as pd
-from sklearn.compose import make_column_transformer
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import OneHotEncoder
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.pipeline import Pipeline
 
 import treecomp
 from benchmarks.harness import Result, best_times, race
+from benchmarks.pipeline import LEAVES, fit_pipeline, read
 
 Predict = Callable[[dict[str, Any]], Any]
 
-LEAVES = 128
 ROWS = 2000
 # The table, whether to keep only its numeric columns, and the ratios to reach.
 RACES = [
@@ -28,23 +25,14 @@ RACES = [
 
 def measure(data: Path) -> Iterator[Result]:
     for table, numeric, must, aim in RACES:
-        frame = pd.read_csv(data / "classification" / f"{table}.csv").dropna()
-        target = frame.pop(frame.columns[-1])
+        frame, target = read(data, table)
         if numeric:
             frame = frame.select_dtypes("number")
-        ours, peer = _time(frame, _fit(frame, target))
+        ours, peer = _time(frame, fit_pipeline(frame, target))
         work = f"generated Python, dict to label, {table}, {LEAVES} leaves"
         yield race(
             work + ", numeric columns" * numeric, ours, "m2cgen", peer, must, aim
         )
-
-
-def _fit(frame: pd.DataFrame, target: pd.Series) -> Pipeline:
-    text = list(frame.select_dtypes(exclude="number"))
-    return make_pipeline(
-        make_column_transformer((OneHotEncoder(), text), remainder="passthrough"),
-        DecisionTreeClassifier(max_leaf_nodes=LEAVES, random_state=0),
-    ).fit(frame, target)
 
 
 def _time(frame: pd.DataFrame, pipeline: Pipeline) -> list[float]:

@@ -85,9 +85,10 @@ class Python(Language):
         if held_as != "number":
             check = [f"if {name}.__class__ is not {_CLASSES[held_as]}:"]
         elif column.name in self._maybe_whole:
+            self.helpers.add("as_float")
             check = [
                 f"if {name}.__class__ is int:",
-                f"    {name} = float({name})",
+                f"    {name} += 0.0",
                 f"elif {name}.__class__ is not float:",
             ]
         else:
