@@ -8,7 +8,7 @@ import pytest
 PACKAGE = Path(__file__).parent.parent / "treecomp"
 # A module may import its own package, and those on earlier lines.
 LAYERS = [
-    {"errors", "version", "feedback"},
+    {"errors", "version", "feedback", "threads"},
     {"settings", "validation", "files", "connections"},
     {"ir", "yaml_text"},
     {"data", "backends", "writing"},

@@ -47,13 +47,13 @@ def compile_outputs(config: Config) -> Compiled:
     with preparing_checks(config.outputs):
         rules = make_rules(config)
     require_quality(config, rules)
-    texts: dict[Path, str] = {}
+    rendered: list[dict[Path, str]] = [{} for _ in config.outputs]
 
     def render(output: OutputSettings) -> dict[Path, str]:
-        with config.locating("outputs", config.outputs.index(output)):
-            files = render_files(rules, output)
-        texts.update(files)
-        return files
+        index = config.outputs.index(output)
+        with config.locating("outputs", index):
+            rendered[index] = render_files(rules, output)
+        return rendered[index]
 
     checks = self_check(rules, config.outputs, render)
-    return Compiled(rules, texts, checks)
+    return Compiled(rules, {**files for files in rendered}, checks)

@@ -75,6 +75,10 @@ def _view(array: Any, dtype: Any, extra: int = 0) -> NDArray[Any]:
     return np.frombuffer(array.buffers()[1], dtype, len(array) + extra, start)
 
 
+def doubles(array: Any) -> NDArray[np.float64]:
+    return _view(array, np.float64)
+
+
 def _bits(array: Any, buffer: int) -> Mask:
     packed = np.frombuffer(array.buffers()[buffer] or b"", np.uint8)
     bits = np.unpackbits(packed, count=array.offset + len(array), bitorder="little")
@@ -163,8 +167,8 @@ def read_numbers(array: Any) -> Raw | None:
 
 def _read_decimals(array: Any) -> Raw | None:
     """Through text, since Arrow's own cast does not always give the nearest double."""
-    doubles = array.cast(pa.string()).cast(pa.float64())
-    numbers, null = _view(doubles, np.float64), _nulls(doubles)
+    nearest = array.cast(pa.string()).cast(pa.float64())
+    numbers, null = doubles(nearest), _nulls(nearest)
     numbers = numbers if null is None else np.where(null, np.nan, numbers)
     return None if (np.abs(numbers) >= EXACT_IN_DOUBLE).any() else Raw(numbers=numbers)
 
@@ -213,7 +217,7 @@ def _parse_numbers(text: Any) -> Raw | None:
         if marked.any():
             pointed = pc.replace_substring(text, ",", ".")
     try:
-        numbers = _view(pointed.cast(pa.float64()), np.float64)
+        numbers = doubles(pointed.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
     ends = [int(numbers.argmin()), int(numbers.argmax())]

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from treecomp.data.raw import Raw, each, join
+from treecomp.data.raw import Raw, join
 from treecomp.data.reduce import reduce
 from treecomp.data.schema import Schema
 from treecomp.data.shelf import Shelf
@@ -13,6 +13,7 @@ from treecomp.data.survey import Survey
 from treecomp.feedback import progress
 from treecomp.ir.cells import Cells, Mask
 from treecomp.ir.columns import Column
+from treecomp.threads import each
 
 
 class Held:
@@ -28,7 +29,7 @@ class Held:
         source = self._schema.source
         shelves = {name: Shelf() for name in names}
         with progress(f"reading {source.name}", source.rows) as advance:
-            for batch in source.batches(names):
+            for batch in source.batches_to_type(names, self._schema.distinct):
                 self._add(batch, shelves)
                 advance(batch.count)
         self._raws |= {name: shelf.raws() for name, shelf in shelves.items()}
@@ -39,8 +40,7 @@ class Held:
             distinct = name in self._schema.distinct
             shelves[name].append(reduce(batch.columns[name], distinct))
 
-        # With text, the other half of the cores is splitting the next batch into cells.
-        each(add, batch.columns, batch.count, 1 if self._schema.source.typed else 0.5)
+        each(add, batch.columns, batch.count)
 
     def keep(self, rows: Mask) -> None:
         """From here on, survey and encode only these rows."""

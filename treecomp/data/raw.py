@@ -1,9 +1,7 @@
 """One batch of one column, reduced so that no decision is made row by row."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from os import process_cpu_count
 from typing import Any
 
 import numpy as np
@@ -14,7 +12,6 @@ from treecomp.ir.columns import Kind
 
 DAY = 86_400_000_000
 """In microseconds."""
-_CELLS_WORTH_THREADS = 200_000
 
 
 @dataclass(frozen=True)
@@ -83,17 +80,6 @@ class Raw:
         values = [self.values[code] for code in np.flatnonzero(used).tolist()]
         codes = (np.cumsum(used) - 1).astype(self.codes.dtype).take(self.codes)
         return replace(self, values=values, codes=codes)
-
-
-def each[T, R](
-    work: Callable[[T], R], columns: Iterable[T], rows: int, share: float = 1
-) -> list[R]:
-    """Do the work for each column, on this share of the cores if there is enough of it."""
-    columns, threads = list(columns), int((process_cpu_count() or 1) * share)
-    if threads < 2 or rows * len(columns) < _CELLS_WORTH_THREADS:
-        return [work(column) for column in columns]
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, columns))
 
 
 def join(parts: Sequence[Cells]) -> Cells:

@@ -25,6 +25,8 @@ _ROWS_WORTH_ARROW = 5_000
 
 def reduce(vector: Any, distinct: bool) -> Raw:
     """With `distinct`, every row becomes a code, so that it keeps its spelling."""
+    if isinstance(vector, Raw):
+        return vector
     if isinstance(vector, np.ndarray):
         if hasattr(vector, "mask"):  # `np.ma` takes a while to import.
             return _from_python(vector.tolist(), distinct)

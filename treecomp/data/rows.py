@@ -12,7 +12,7 @@ from treecomp.data.encode import Encoder, shortcut_holds
 from treecomp.data.missing import missing_by_column
 from treecomp.data.names import match_names
 from treecomp.data.notation import Evidence, file_notation, scoring_notation
-from treecomp.data.raw import Raw, each
+from treecomp.data.raw import Raw
 from treecomp.data.reduce import reduce
 from treecomp.data.settings import ReadSettings
 from treecomp.data.sources.base import Batch, Source
@@ -21,6 +21,7 @@ from treecomp.feedback import note
 from treecomp.ir.cells import Cells
 from treecomp.ir.columns import Column
 from treecomp.ir.values import Category
+from treecomp.threads import each
 
 
 class RowReader:

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from treecomp.data.raw import Raw
 
-_GROWTH = 6
+_GROWTH, _GROWTH_AT_FIRST, _FIRST_ROWS = 6, 32, 2**17
 """Generous, since room that is never written to takes no memory."""
 _SHELVED = np.empty(0)
 
@@ -29,7 +29,8 @@ class Shelf:
             self._numbers = raw.numbers
         elif len(raw):
             if self._used > len(self._numbers):
-                larger = np.empty(self._used * _GROWTH)
+                growth = _GROWTH_AT_FIRST if self._used < _FIRST_ROWS else _GROWTH
+                larger = np.empty(self._used * growth)
                 larger[:start] = self._numbers[:start]
                 self._numbers = larger
             self._numbers[start : self._used] = raw.numbers

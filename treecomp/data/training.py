@@ -10,7 +10,6 @@ from treecomp.data import checks
 from treecomp.data.fingerprint import sum_of_rows
 from treecomp.data.held import Held
 from treecomp.data.profile import Profile
-from treecomp.data.raw import each
 from treecomp.data.roles import assign_roles
 from treecomp.data.schema import Schema
 from treecomp.data.settings import DataSettings
@@ -21,6 +20,7 @@ from treecomp.data.table import Table
 from treecomp.errors import quote
 from treecomp.ir.cells import Cells
 from treecomp.ir.columns import Column, Task
+from treecomp.threads import each
 
 Weights = NDArray[np.float64] | None
 

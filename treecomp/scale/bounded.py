@@ -1,6 +1,6 @@
 """A source that gives its rows only as long as they fit in memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 
 from treecomp.data.sources.base import Batch, Source
 from treecomp.learn.memory.features import EXACT_UP_TO
@@ -44,11 +44,14 @@ class Bounded(Wrapped):
         self._store, self._limit = store, limit
 
     def batches(self, names: Sequence[str]) -> Iterator[Batch]:
+        return self.batches_to_type(names, set(names))
+
+    def batches_to_type(self, names: Sequence[str], spelt: Set[str]) -> Iterator[Batch]:
         size = len(names) * _BYTES_A_CELL + _BYTES_A_ROW
         most = max((self._limit - _BYTES_BESIDES) // size, sample_size(len(names)))
         seen = 0
         if (self.rows or 0) <= most:
-            for batch in self._source.batches(names):
+            for batch in self._source.batches_to_type(names, spelt):
                 if (seen := seen + batch.count) > most:
                     break
                 yield batch

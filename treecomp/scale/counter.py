@@ -12,10 +12,10 @@ from treecomp.learn.memory.dense import dense_tally
 from treecomp.learn.outcomes import Scaling
 from treecomp.learn.ragged import Array, batches, starts_of
 from treecomp.learn.splits import Splits
-from treecomp.learn.threads import run_all
 from treecomp.scale.routing import Router, Step
 from treecomp.scale.table import Roots, StoredTable
 from treecomp.scale.tallying import Counting, Zooming, merge_entries
+from treecomp.threads import run_all
 
 MOST_OPEN_NODES = 2**14
 """On one level. Beyond that only the largest may split, which keeps the tree in memory."""

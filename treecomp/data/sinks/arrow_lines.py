@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from treecomp.data import arrow
-from treecomp.data.raw import Raw, each
+from treecomp.data.raw import Raw
 from treecomp.data.sinks.fields import csv_field
+from treecomp.threads import each
 
 _STRUCTURE = b',"\r\n'
 _SAFE_FIRST = np.ones(256, np.bool_)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
@@ -46,6 +46,10 @@ class Source(ABC):
     def batches(self, names: Sequence[str]) -> Iterator[Batch]:
         """These columns of every row, in order. Each call starts from the top."""
 
+    def batches_to_type(self, names: Sequence[str], spelt: Set[str]) -> Iterator[Batch]:
+        """As `batches`, but a column that need not be `spelt` may come as `Raw` already."""
+        return self.batches(names)
+
     def place(self, row: int) -> str:
         """Where the row with this index is, for a message. It may be slow."""
         return f"{self.name}, row {row + 1}"
@@ -54,11 +58,11 @@ class Source(ABC):
         return max(CELLS_IN_BATCH // max(len(self.names), 1), 1_000)
 
 
-def read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
+def read_ahead[T](batches: Generator[T]) -> Generator[T]:
     """Read the next batches while the caller works on this one."""
     context = copy_context()  # So that its notes reach the caller's listener.
 
-    def read() -> Batch | None:
+    def read() -> T | None:
         return context.run(lambda: next(batches, None))
 
     pool = ThreadPoolExecutor(1)

@@ -1,6 +1,7 @@
 """Delimited text. Arrow reads large clean stretches, and Python's `csv` all others."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence, Set
+from functools import cache
 from itertools import islice
 from os import process_cpu_count
 from pathlib import Path
@@ -14,13 +15,12 @@ from treecomp.data.sources.dialect import BadQuote, find_dialect
 from treecomp.data.sources.text import chunks, split_lines
 from treecomp.errors import TreecompError
 from treecomp.feedback import note
-lazy from treecomp.data.sources.clean_text import read_clean
+lazy from treecomp.data.sources.clean_text import CleanText
 
 _HEAD = 2**16
 _WORTH_ARROW = 2**17
 """Python reads this many characters in the time that Arrow takes to import."""
-_THREADS = min(max((process_cpu_count() or 1) // 2, 1), 8)
-"""Half of the cores split text into cells, while the others type the last batch."""
+_THREADS = min(process_cpu_count() or 1, 8)
 _SMALLEST_CHUNK, _CHUNK_PER_COLUMN, _LARGEST_CHUNK = _THREADS * 6 * 2**20, 2**16, 2**25
 
 
@@ -76,10 +76,19 @@ class Delimited(Source):
         return f"{self.name}:{line}"
 
     def batches(self, names: Sequence[str]) -> Iterator[Batch]:
-        return read_ahead(self._batches(names))
+        return self.batches_to_type(names, set(names))
 
-    def _batches(self, names: Sequence[str]) -> Iterator[Batch]:
-        for part in self._parts(names):
+    def batches_to_type(self, names: Sequence[str], spelt: Set[str]) -> Iterator[Batch]:
+        return read_ahead(self._batches(names, set(names) - spelt))
+
+    def _batches(self, names: Sequence[str], unspelt: Set[str]) -> Generator[Batch]:
+        layout = self._dialect, self._header
+        clean = cache(lambda: CleanText(*layout, names, unspelt, _THREADS))
+
+        def quickly(text: str) -> list[Batch]:
+            return clean().read(text) if self._is_clean(text) else []
+
+        for part in self._parts(quickly):
             if isinstance(part, Batch):
                 yield part
             else:
@@ -88,31 +97,35 @@ class Delimited(Source):
 
     def place(self, row: int) -> str:
         records = (
-            r for part in self._parts(None) if isinstance(part, list) for r in part
+            r
+            for part in self._parts(lambda _: [])
+            if isinstance(part, list)
+            for r in part
         )
         found = next(islice(records, row, None), None)
         return self._at(found[0]) if found else self.name
 
     def _parts(
-        self, names: Sequence[str] | None
+        self, quickly: Callable[[str], list[Batch]]
     ) -> Iterator[Batch | list[grid.Record]]:
-        """Each stretch of the file: from Arrow if it can give `names`, else as records."""
+        """Each stretch of the file: as batches if it can be read `quickly`, else as records."""
         line, unfinished = len(split_lines(self._above)) + 1, ""
-        for text, is_last in self._body():
+        for text, is_last in read_ahead(self._body()):
             if unfinished and self._dialect.quote not in text:
                 unfinished += text
                 if is_last or len(unfinished) > LONGEST_ROW:
                     raise self._bad_quote(line)
                 continue
             text, unfinished = unfinished + text, ""
-            part: Batch | list[grid.Record]
-            if names is not None and (batch := self._read_clean(text, names)):
-                part, line = batch, line + batch.count
+            parts: Sequence[Batch | list[grid.Record]]
+            if batches := quickly(text):
+                parts, line = batches, line + sum(batch.count for batch in batches)
             else:
-                lines, part = split_lines(text), []
+                lines, rows = split_lines(text), list[grid.Record]()
+                parts = [rows]
                 records = self._dialect.records(lines, line)
                 try:
-                    part.extend(grid.data_rows(records, self._header, self._at))
+                    rows.extend(grid.data_rows(records, self._header, self._at))
                     line += len(lines)
                 except BadQuote as error:
                     unfinished, line = "".join(lines[error.line - line :]), error.line
@@ -120,17 +133,15 @@ class Delimited(Source):
                         raise self._bad_quote(line) from None
             if is_last and self._settings.footer_rows != 0:
                 self._check_not_totals(text, line - 1)
-            yield part
+            yield from parts
 
-    def _read_clean(self, text: str, names: Sequence[str]) -> Batch | None:
+    def _is_clean(self, text: str) -> bool:
         if len(text) < _WORTH_ARROW or not self._dialect.is_plain:
-            return None
+            return False
         header = self._header_text.rstrip("\r\n")
-        if header and header in text or self._dialect.has_escape(text):
-            return None
-        return read_clean(text, self._dialect, self._header, names, _THREADS)
+        return not (header and header in text or self._dialect.has_escape(text))
 
-    def _body(self) -> Iterator[tuple[str, bool]]:
+    def _body(self) -> Generator[tuple[str, bool]]:
         """The text between header and footer, in chunks, and whether each is the last."""
         size = len(self.names) * _CHUNK_PER_COLUMN
         size = max(min(size, _LARGEST_CHUNK), _SMALLEST_CHUNK, len(self._above) + 1)

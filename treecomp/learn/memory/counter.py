@@ -19,7 +19,7 @@ from treecomp.learn.memory.windows import Marks, window_tally
 from treecomp.learn.outcomes import Outcomes
 from treecomp.learn.ragged import Array, batches, starts_of
 from treecomp.learn.splits import Splits
-from treecomp.learn.threads import run_all
+from treecomp.threads import run_all
 
 Job = Callable[[], Tally | Lineup]
 

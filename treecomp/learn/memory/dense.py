@@ -12,7 +12,7 @@ from treecomp.learn.memory.features import Binned
 from treecomp.learn.memory.layout import Layout
 from treecomp.learn.outcomes import Outcomes
 from treecomp.learn.ragged import Array, batches, owners, slices, spans
-from treecomp.learn.threads import run_all
+from treecomp.threads import run_all
 
 _JOB_SUMS = 2**18
 _CHUNK = 2**18  # cells counted at a time, so that the work stays in the cache

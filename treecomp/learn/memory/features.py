@@ -17,7 +17,7 @@ from treecomp.learn.bins import (
     sampled_bins,
 )
 from treecomp.learn.ragged import Array, heads, runs, sorting_order
-from treecomp.learn.threads import run_all
+from treecomp.threads import run_all
 
 EXACT_UP_TO = 100_000
 """In a table of up to this many rows, every split is the best there is."""

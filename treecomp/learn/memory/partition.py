@@ -20,7 +20,7 @@ from treecomp.learn.ragged import (
     unsigned,
 )
 from treecomp.learn.splits import Splits
-from treecomp.learn.threads import run_all
+from treecomp.threads import run_all
 
 _JOB_ROWS = 2**17
 

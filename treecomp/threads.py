@@ -2,9 +2,9 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -17,29 +17,46 @@ np.empty(30 * 2**20, np.uint8)
 
 
 def run_all[T](jobs: Sequence[Callable[[], T]], cells: int) -> list[T]:
-    """The results in order. How work is cut into jobs never depends on the core count."""
+    """The results in order, or the error of the first job that has one.
+
+    How work is cut into jobs never depends on the core count.
+    """
     pool, helpers = _helpers(os.getpid())
-    waiting, results = deque(enumerate(jobs)), dict[int, T]()
+    helpers = min(helpers, len(jobs) - 1)
+    if helpers < 1 or cells < _WORTH_THREADS:
+        return [job() for job in jobs]
+    waiting = deque(enumerate(jobs))
+    results, errors = dict[int, T](), dict[int, Exception]()
 
     def work() -> None:
         try:
-            while True:
+            while not errors:
                 try:
                     index, job = waiting.popleft()
                 except IndexError:
                     return
-                results[index] = job()
+                try:
+                    results[index] = job()
+                except Exception as error:
+                    errors[index] = error
         finally:
-            waiting.clear()  # after an error or Ctrl-C, no other job starts
+            waiting.clear()  # after Ctrl-C, no other job starts
 
     # This thread works too: waking a sleeping one takes as long as a small job.
-    helpers = min(helpers, len(jobs) - 1) if cells >= _WORTH_THREADS else 0
     helping = [pool.submit(work) for _ in range(helpers)]
     work()
     for helper in helping:
         if not helper.cancel():
             helper.result()
+    if errors:
+        raise errors[min(errors)]
     return [results[index] for index in range(len(jobs))]
+
+
+def each[T, R](work: Callable[[T], R], columns: Iterable[T], rows: int) -> list[R]:
+    """`run_all`, with a job for each column."""
+    jobs = [partial(work, column) for column in columns]
+    return run_all(jobs, rows * len(jobs))
 
 
 @cache
