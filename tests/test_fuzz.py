@@ -195,7 +195,7 @@ def test_the_fast_route_reads_what_the_slow_one_does(seed, tmp_path, monkeypatch
             table = read_table(settings, "classification")
         except treecomp.TreecompError:
             return None
-        return table.columns, repr((table.cells["x"] + 0).tolist())  # One zero.
+        return table.columns, [x if x == x else None for x in table.cells["x"].tolist()]
 
     for _ in range(100):
         values = list(map(rng.choice(forms).format, range(100, 200)))

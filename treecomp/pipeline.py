@@ -47,13 +47,13 @@ def compile_outputs(config: Config) -> Compiled:
     with preparing_checks(config.outputs):
         rules = make_rules(config)
     require_quality(config, rules)
-    rendered: list[dict[Path, str]] = [{} for _ in config.outputs]
+    texts: dict[Path, str] = {}
 
     def render(output: OutputSettings) -> dict[Path, str]:
-        index = config.outputs.index(output)
-        with config.locating("outputs", index):
-            rendered[index] = render_files(rules, output)
-        return rendered[index]
+        with config.locating("outputs", config.outputs.index(output)):
+            files = render_files(rules, output)
+        texts.update(files)
+        return files
 
     checks = self_check(rules, config.outputs, render)
-    return Compiled(rules, {**files for files in rendered}, checks)
+    return Compiled(rules, texts, checks)

@@ -16,10 +16,11 @@ _MOST_THREADS = 8  # more only queue for the interpreter
 np.empty(30 * 2**20, np.uint8)
 
 
-def run_all[T](jobs: Sequence[Callable[[], T]], cells: int) -> list[T]:
+def run_all[T](jobs: Sequence[Callable[[], T]], cells: int = _WORTH_THREADS) -> list[T]:
     """The results in order, or the error of the first job that has one.
 
-    How work is cut into jobs never depends on the core count.
+    With few `cells` they run on this thread. How work is cut into jobs never depends on
+    the core count.
     """
     pool, helpers = _helpers(os.getpid())
     helpers = min(helpers, len(jobs) - 1)

@@ -99,14 +99,21 @@ def test_small_tables_grown_to_the_end(algorithm, labels, weighted, missing):
     assert_best_splits(exactly_searched(table, algorithm), algorithm)
 
 
+@pytest.fixture
+def with_rough_bins(monkeypatch):
+    monkeypatch.setattr("treecomp.learn.memory.features._FEW_ROWS", 0)
+
+
 @every_kind
 @weighted_or_not
+@pytest.mark.usefixtures("with_rough_bins")
 def test_tables_large_enough_for_bins_to_shortlist(algorithm, labels, weighted):
     table = random_table(labels + 1, 2_700, labels, weighted, missing=0.15)
     assert_best_splits(exactly_searched(table, algorithm), algorithm, depth=3)
 
 
 @every_kind
+@pytest.mark.usefixtures("with_rough_bins")
 @pytest.mark.parametrize(("rows", "least"), [(120, 4), (2_700, 300)])
 def test_cuts_that_leave_enough_rows(algorithm, labels, rows, least):
     table = numbers_of(random_table(labels + 2, rows, labels, missing=0.2))
@@ -132,9 +139,13 @@ with_one_total = pytest.mark.parametrize(
 )
 
 
-@pytest.fixture
-def always_lined_up(monkeypatch):
+@pytest.fixture(params=["in halves", "below rough bins"])
+def always_lined_up(request, monkeypatch):
     monkeypatch.setattr("treecomp.learn.memory.counter._WORTH_LINEUP", 1)
+    if request.param == "in halves":
+        monkeypatch.setattr("treecomp.learn.memory.lineups._WORTH_HALVING", 1)
+    else:
+        request.getfixturevalue("with_rough_bins")
 
 
 @with_one_total
@@ -157,6 +168,23 @@ def test_shortcuts_break_ties_as_the_full_search_does(algorithm, labels, missing
     assert fit(table, settings, 0).rules == fit(table, settings, None).rules
 
 
+@pytest.mark.parametrize("labels", [2, 0])
+@pytest.mark.parametrize("missing", [0, 0.3])
+def test_sampled_rivals_come_close_to_their_best(labels, missing):
+    table = many_numbers(3, 4_000, labels, missing)
+    settings = ModelSettings(task=table.target.task, prune="none", max_depth=1)
+    sampled, best = (
+        {
+            c.column: c.gain
+            for c in fit(table, settings, explain).tree.nodes[0].candidates
+        }
+        for explain in (1, None)
+    )
+    assert len(sampled) == 10
+    for column, gain in sampled.items():
+        assert -1e-9 <= best[column] - gain <= 0.05 * max(best.values())
+
+
 @pytest.mark.parametrize("labels", [2, 3, 0])
 @pytest.mark.parametrize("rows", [40_000, EXACT_UP_TO + 1])
 def test_rows_of_large_nodes_go_where_the_rules_send_them(labels, rows):
@@ -166,6 +194,7 @@ def test_rows_of_large_nodes_go_where_the_rules_send_them(labels, rows):
     assert sent == [node.support for node in rules.tree.nodes]
 
 
+@pytest.mark.usefixtures("with_rough_bins")
 def test_a_cut_that_bins_hide_beats_a_plainer_column():
     # The three rows labelled 1 share a bin of x with seven others.
     x = np.random.default_rng(0).permutation(2_550)

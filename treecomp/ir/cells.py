@@ -11,7 +11,8 @@ Where a whole number is too large for a double, the array holds Python objects i
 """
 
 import math
-from collections.abc import Iterable
+import operator
+from collections.abc import Callable, Iterable
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -28,6 +29,13 @@ Mask = NDArray[np.bool_]
 
 _EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)
+_COMPARISONS: dict[tuple[bool, bool], Callable[[Cells, Number], Mask]] = {
+    (True, True): operator.le,
+    (True, False): operator.lt,
+    (False, True): operator.gt,
+    (False, False): operator.ge,
+}
+"""By whether the side is below the cut, and whether the cut is after its value."""
 
 
 def to_number(value: Ordered) -> Number:
@@ -113,7 +121,8 @@ def _side(cells: Cells, cut: Cut, below: bool) -> Mask:
     if cells.dtype != object and float(threshold) != threshold:
         # NumPy would round this whole number: cut at the double next to it instead.
         threshold, after = float(threshold), float(threshold) < threshold
-    with np.errstate(invalid="ignore"):
-        if below:
-            return np.asarray(cells <= threshold if after else cells < threshold)
-        return np.asarray(cells > threshold if after else cells >= threshold)
+    compare = _COMPARISONS[below, after]
+    if cells.dtype != object:
+        return compare(cells, threshold)
+    with np.errstate(invalid="ignore"):  # NumPy warns of a NaN among objects
+        return compare(cells, threshold)

@@ -1,6 +1,8 @@
 """The reference evaluator: which rule decides each row."""
 
+import operator
 from collections.abc import Iterator, Mapping
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,9 +54,11 @@ def _by_testing(
     rows: Indexes,
 ) -> Iterator[Indexes]:
     for arm in choice.arms[:-1]:
-        taken = np.ones(len(rows), dtype=bool)
-        for test in arm.conditions:
-            taken &= matches(test, columns[test.column], cells[test.column].take(rows))
+        held = [
+            matches(test, columns[test.column], cells[test.column].take(rows))
+            for test in arm.conditions
+        ]
+        taken = reduce(operator.and_, held) if held else np.ones(len(rows), bool)
         yield rows.compress(taken)
         rows = rows.compress(~taken)
     yield rows

@@ -19,7 +19,7 @@ class Branch:
 
 @dataclass(frozen=True)
 class Candidate:
-    """One column's best split at a node."""
+    """One column's best split at a node; for a loser, maybe only of a sample of its cuts."""
 
     column: str
     gain: float

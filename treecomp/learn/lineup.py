@@ -33,8 +33,8 @@ class Lineup:
     totals: Array
     """Lines by rows: a whole number that rises with the node's total up to and with
     this row. Its sign bit is set where no cut may follow, as between equal values."""
-    values: Callable[[Array, Array], Array]
-    """From lines and rows."""
+    values: Callable[[Array, Array, Array], Array]
+    """From lines, places in `node`, and rows."""
     sums: Callable[[Array, Array], Array]
     """From totals and numbers of rows."""
 
@@ -114,7 +114,7 @@ def _offers(
 ) -> Splits:
     ends = lineup.sizes.cumsum()[segments]
     around = np.stack([places, places + 1, ends - lineup.sizes[segments], ends - 1])
-    low, high, first, last = lineup.values(lines, around)
+    low, high, first, last = lineup.values(lines, segments, around)
     offers = Splits.blank(len(gain))
     offers["node"], offers["column"] = lineup.node[segments], lineup.column[lines]
     offers["gain"] = offers["score"] = offers["ceiling"] = gain

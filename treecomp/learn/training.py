@@ -45,9 +45,10 @@ class Training:
         self.table, self.settings = table, settings
         factors = label_factors(table, settings)
         self.outcomes = outcomes_of(table, factors)
-        self.features = prepare(table)
-        self.cells = [feature.cells for feature in self.features]
         self.search = self._preset(factors, len(table))
+        lined_up = self.outcomes.has_one_total and not self.search.needs_rivals
+        self.features = prepare(table, lined_up=lined_up)
+        self.cells = [feature.cells for feature in self.features]
 
     @property
     def scale(self) -> float:

@@ -46,7 +46,7 @@ class _RuleEstimator(BaseEstimator):  # type: ignore[misc]
             array = validate_data(
                 self, X, reset=reset, dtype=None, ensure_all_finite="allow-nan"
             )
-            frame = pd.DataFrame(array).infer_objects()
+            frame = pd.DataFrame(array, copy=False).infer_objects()
         numbered = [f"x{at}" for at in range(self.n_features_in_)]
         return frame.set_axis(getattr(self, "feature_names_in_", numbered), axis=1)
 

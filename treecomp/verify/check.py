@@ -129,7 +129,7 @@ def self_check(
     # The SQL engines release the GIL, so they work while this thread does the rest.
     with ThreadPoolExecutor() as pool:
         sql, rendered = {}, {}
-        for output in sorted(outputs, key=lambda output: target_name(output) != "sql"):
+        for output in outputs:
             rendered[output.path] = texts = render(output)
             if target_name(output) == "sql":
                 sql[output.path] = pool.submit(check, output, texts)

@@ -80,7 +80,9 @@ class MemoryCounter:
                 most = _MOST_ROWS_LINED_UP if dense.coarse else 2 * dense.least_rows
                 lined = only_best & (sizes < most)
                 if sizes[lined].sum() * len(dense.columns) >= _WORTH_LINEUP:
-                    jobs += lineups.jobs(self._layout, nodes[lined])
+                    jobs += lineups.jobs(
+                        self._layout, nodes[lined], len(self._groups) == 1
+                    )
                     wanted[np.ix_(dense.columns, lined)] = False
                     large &= ~lined
             if sizes[large].sum() >= _WORTH_DENSE:

@@ -22,7 +22,7 @@ from treecomp.threads import run_all
 EXACT_UP_TO = 100_000
 """In a table of up to this many rows, every split is the best there is."""
 _LONG_COLUMN = 20_000  # on shorter ones, threads only wait for each other
-_FEW_ROWS = 16_000  # a rough look saves nothing in a table this small
+_FEW_ROWS = 25_000  # up to here, lineups are as fast as a rough look and a second one
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,18 +55,26 @@ class Feature:
         return cell if self.ranked is None else self.ranked[int(cell)]
 
 
-def prepare(table: Table, most_bins: int | None = None) -> list[Feature]:
-    """With `most_bins`, or in a large table, bins alone choose the column to split."""
+def prepare(
+    table: Table, most_bins: int | None = None, lined_up: bool = False
+) -> list[Feature]:
+    """With `most_bins`, or in a large table, bins alone choose the column to split.
+
+    `lined_up` is whether the search can take lineups.
+    """
+    roughen = not lined_up or len(table) > _FEW_ROWS
     if most_bins is None and len(table) > EXACT_UP_TO:
         most_bins = MOST_BINS
     jobs = [
-        partial(_prepare, column, table.cells[column.name], most_bins)
+        partial(_prepare, column, table.cells[column.name], most_bins, roughen)
         for column in table.columns
     ]
     return run_all(jobs, len(table) * len(jobs) if len(table) > _LONG_COLUMN else 0)
 
 
-def _prepare(column: Column, cells: Array, most_bins: int | None) -> Feature:
+def _prepare(
+    column: Column, cells: Array, most_bins: int | None, roughen: bool
+) -> Feature:
     ranked = None
     if cells.dtype == object:
         present = cells == cells
@@ -79,12 +87,12 @@ def _prepare(column: Column, cells: Array, most_bins: int | None) -> Feature:
     elif most_bins is not None:
         bins = sampled_bins(cells, most_bins)
     else:
-        return Feature(cells, *_rank(cells), ranked)
+        return Feature(cells, *_rank(cells, roughen), ranked)
     binned = Binned(bins, bins.encode(cells))
     return Feature(cells, binned, binned, ranked)
 
 
-def _rank(cells: Array) -> tuple[Binned, Binned]:
+def _rank(cells: Array, roughen: bool) -> tuple[Binned, Binned]:
     """The fine and the rough bins, from one sort."""
     if np.isnan(cells).any():
         present = (cells == cells).nonzero()[0]
@@ -93,11 +101,16 @@ def _rank(cells: Array) -> tuple[Binned, Binned]:
         order = sorting_order(cells)
     ascending = cells.take(order)
     distinct = heads(ascending)
-    bins = Bins(np.append(ascending[distinct], np.nan))
+    if distinct.all():
+        bins = Bins(np.append(ascending, np.nan))
+        ranks = np.arange(len(order), dtype=bins.dtype)
+    else:
+        bins = Bins(np.append(ascending[distinct], np.nan))
+        ranks = distinct.cumsum(dtype=bins.dtype) - 1
     codes = np.full(len(cells), len(bins) - 1, bins.dtype)
-    codes[order] = np.arange(len(order)) if distinct.all() else distinct.cumsum() - 1
+    codes[order] = ranks
     fine = Binned(bins, codes)
-    if len(cells) <= _FEW_ROWS or len(bins) <= MOST_BINS + 1:
+    if not roughen or len(bins) <= MOST_BINS + 1:
         return fine, fine
     rough = quantile_bins(ascending)
     values_held = np.diff(bins.edges.searchsorted(rough.edges), append=len(bins))
