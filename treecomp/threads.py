@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 
@@ -60,8 +60,21 @@ def each[T, R](work: Callable[[T], R], columns: Iterable[T], rows: int) -> list[
     return run_all(jobs, rows * len(jobs))
 
 
+def ahead[T, R](work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """The results in order, while every core works on one of the next items."""
+    pool = ThreadPoolExecutor(_cores())
+    try:
+        yield from pool.map(work, items, buffersize=_cores())
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _cores() -> int:
+    return min(os.process_cpu_count() or 1, _MOST_THREADS)
+
+
 @cache
 def _helpers(process: int) -> tuple[ThreadPoolExecutor, int]:
     """A pool and its size for each process, as threads do not survive a fork."""
-    helpers = min(os.process_cpu_count() or 1, _MOST_THREADS) - 1
+    helpers = _cores() - 1
     return ThreadPoolExecutor(helpers or 1, "treecomp"), helpers

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Generator, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass
@@ -58,11 +58,11 @@ class Source(ABC):
         return max(CELLS_IN_BATCH // max(len(self.names), 1), 1_000)
 
 
-def read_ahead[T](batches: Generator[T]) -> Generator[T]:
+def read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
     """Read the next batches while the caller works on this one."""
     context = copy_context()  # So that its notes reach the caller's listener.
 
-    def read() -> T | None:
+    def read() -> Batch | None:
         return context.run(lambda: next(batches, None))
 
     pool = ThreadPoolExecutor(1)

@@ -1,8 +1,8 @@
 """The fast route through stretches of delimited text with one row on each line."""
 
-from collections.abc import Collection, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,57 +16,63 @@ from treecomp.data.sources.dialect import Dialect
 from treecomp.data.sources.grid import Header
 from treecomp.ir.values import EXACT_IN_DOUBLE
 
-_SAMPLED_ROWS = 1_000
+_SOME_LINES = re.compile(r"(?:.*\n){1,256}")
 _BYTES_IN_CACHE = 2**20
 _MINUS, _ZERO, _NINE, _LINE_END = b"-09\n"
 
 
 class CleanText:
-    """Splits one stretch after another into columns of text.
+    """Splits stretches into columns of text, on any thread."""
 
-    A column of `unspelt` whose first rows prove to be fractions with a decimal point is
-    then read straight into doubles, until a stretch holds anything else.
-    """
-
-    def __init__(
-        self,
-        dialect: Dialect,
-        header: Header,
-        names: Sequence[str],
-        unspelt: Collection[str],
-        threads: int,
-    ) -> None:
-        self._dialect, self._width, self._threads = dialect, header.width, threads
+    def __init__(self, dialect: Dialect, header: Header, names: Sequence[str]) -> None:
+        self._dialect, self._width = dialect, header.width
         self._keys = {name: str(header.positions[name]) for name in names}
-        self._untried = [self._keys[name] for name in unspelt]
-        self._fractions: dict[str, Raw] = {}
+        self._fractions: Mapping[str, Raw] = {}
 
-    def read(self, text: str) -> list[Batch]:
-        """No batch, if anything needs a closer look."""
+    def find_fractions(self, first_rows: str, names: Collection[str]) -> None:
+        """Those of these columns that prove to be fractions with a decimal point are
+        read straight into doubles, until a stretch holds anything else."""
+        lines = _SOME_LINES.match(first_rows) if names else None
+        if lines and (batch := self.read(lines[0])):
+            raws = {n: arrow.read_numbers(arrow.whole(batch.columns[n])) for n in names}
+            self._fractions = {
+                name: raw
+                for name, raw in raws.items()
+                if raw
+                and raw.coded is None
+                and raw.mark == "."
+                and "proof" in raw.samples
+            }
+
+    def read(self, text: str) -> Batch | None:
+        """None if anything needs a closer look."""
         first = self._dialect.head([text[: text.find("\n") + 1]])
         width = len(first[0][1]) if first else 0
         last_line = text[text.rfind("\n", 0, -1) + 1 :]
         if width < self._width or not self._dialect.head([last_line]):
-            return []
+            return None
         data = np.frombuffer(text.encode(), np.uint8)
-        if self._fractions:
-            if not _may_hold_code(data) and (batches := self._split(data, width)):
-                return batches
+        if fractions := self._fractions:
+            if not _may_hold_code(data) and (
+                batch := self._split(data, width, fractions)
+            ):
+                return batch
             self._fractions = {}
-        return self._split(data, width)
+        return self._split(data, width, {})
 
-    def _split(self, data: NDArray[np.uint8], width: int) -> list[Batch]:
+    def _split(
+        self, data: NDArray[np.uint8], width: int, fractions: Mapping[str, Raw]
+    ) -> Batch | None:
         keys = [str(index) for index in range(width)]
         beyond = keys[self._width :]
         kept = [*self._keys.values(), *beyond] or keys[:1]
-        types = {k: pa.float64() if k in self._fractions else pa.string() for k in kept}
+        types = dict.fromkeys(kept, pa.string())
+        types |= {self._keys[name]: pa.float64() for name in fractions}
         try:
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(data),
                 pyarrow.csv.ReadOptions(
-                    column_names=keys,
-                    use_threads=self._threads > 1,
-                    block_size=len(data) // self._threads + 1,
+                    column_names=keys, use_threads=False, block_size=len(data) + 1
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self._dialect.separator, quote_char=self._dialect.quote
@@ -79,37 +85,19 @@ class CleanText:
                 ),
             )
         except pa.ArrowInvalid:
-            return []
+            return None
         if table.num_rows != np.count_nonzero(data[:-1] == _LINE_END) + 1:
-            return []
+            return None
         if any(table[key].unique().to_pylist() != [""] for key in beyond):
-            return []
-        batches = []
-        for part in table.to_batches():
-            columns = {key: part[key] for key in self._keys.values()}
-            for key, like in self._fractions.items():
-                numbers = arrow.doubles(part[key])
-                # Else there is an `inf`, a `nan`, or a whole number that was rounded.
-                if (
-                    not -EXACT_IN_DOUBLE
-                    < numbers.min()
-                    <= numbers.max()
-                    < EXACT_IN_DOUBLE
-                ):
-                    return []
-                columns[key] = replace(like, numbers=numbers)
-            batches.append(
-                Batch(len(part), {n: columns[k] for n, k in self._keys.items()})
-            )
-        self._find_fractions(table)
-        return batches
-
-    def _find_fractions(self, table: Any) -> None:
-        while self._untried:
-            key = self._untried.pop()
-            raw = arrow.read_numbers(arrow.whole(table[key].slice(0, _SAMPLED_ROWS)))
-            if raw and raw.coded is None and raw.mark == "." and "proof" in raw.samples:
-                self._fractions[key] = raw
+            return None
+        columns = {name: table[key] for name, key in self._keys.items()}
+        for name, like in fractions.items():
+            numbers = arrow.doubles(arrow.whole(columns[name]))
+            # Else there is an `inf`, a `nan`, or a whole number that was rounded.
+            if not -EXACT_IN_DOUBLE < numbers.min() <= numbers.max() < EXACT_IN_DOUBLE:
+                return None
+            columns[name] = replace(like, numbers=numbers)
+        return Batch(table.num_rows, columns)
 
 
 def _may_hold_code(data: NDArray[np.uint8]) -> bool:

@@ -1,9 +1,7 @@
 """Delimited text. Arrow reads large clean stretches, and Python's `csv` all others."""
 
-from collections.abc import Callable, Collection, Generator, Iterator, Sequence, Set
-from functools import cache
-from itertools import islice
-from os import process_cpu_count
+from collections.abc import Collection, Iterator, Sequence, Set
+from itertools import chain, islice
 from pathlib import Path
 
 from treecomp.data.names import check_width
@@ -15,13 +13,16 @@ from treecomp.data.sources.dialect import BadQuote, find_dialect
 from treecomp.data.sources.text import chunks, split_lines
 from treecomp.errors import TreecompError
 from treecomp.feedback import note
+from treecomp.threads import ahead
 lazy from treecomp.data.sources.clean_text import CleanText
 
 _HEAD = 2**16
 _WORTH_ARROW = 2**17
 """Python reads this many characters in the time that Arrow takes to import."""
-_THREADS = min(process_cpu_count() or 1, 8)
-_SMALLEST_CHUNK, _CHUNK_PER_COLUMN, _LARGEST_CHUNK = _THREADS * 6 * 2**20, 2**16, 2**25
+_SMALLEST_CHUNK, _CHUNK_PER_COLUMN, _LARGEST_CHUNK = 5 * 2**20, 2**16, 2**25
+
+_Stretch = tuple[str, bool, Batch | None]
+"""Some lines, whether they are the last, and what Arrow made of them."""
 
 
 class Delimited(Source):
@@ -81,14 +82,8 @@ class Delimited(Source):
     def batches_to_type(self, names: Sequence[str], spelt: Set[str]) -> Iterator[Batch]:
         return read_ahead(self._batches(names, set(names) - spelt))
 
-    def _batches(self, names: Sequence[str], unspelt: Set[str]) -> Generator[Batch]:
-        layout = self._dialect, self._header
-        clean = cache(lambda: CleanText(*layout, names, unspelt, _THREADS))
-
-        def quickly(text: str) -> list[Batch]:
-            return clean().read(text) if self._is_clean(text) else []
-
-        for part in self._parts(quickly):
+    def _batches(self, names: Sequence[str], unspelt: Set[str]) -> Iterator[Batch]:
+        for part in self._parts(self._tried(names, unspelt)):
             if isinstance(part, Batch):
                 yield part
             else:
@@ -96,36 +91,50 @@ class Delimited(Source):
                 yield grid.to_batch(rows, self._header.positions, names)
 
     def place(self, row: int) -> str:
-        records = (
-            r
-            for part in self._parts(lambda _: [])
-            if isinstance(part, list)
-            for r in part
-        )
+        parts = self._parts((*stretch, None) for stretch in self._body())
+        records = (r for part in parts if isinstance(part, list) for r in part)
         found = next(islice(records, row, None), None)
         return self._at(found[0]) if found else self.name
 
+    def _tried(self, names: Sequence[str], unspelt: Set[str]) -> Iterator[_Stretch]:
+        """Each stretch of the file, which Arrow tries as if it began with a row."""
+        body = self._body()
+        first = next(body)
+        clean = None
+        if len(first[0]) >= _WORTH_ARROW and self._dialect.is_plain:
+            clean = CleanText(self._dialect, self._header, names)
+            clean.find_fractions(first[0], unspelt)
+        header = self._header_text.rstrip("\r\n")
+
+        def attempt(stretch: tuple[str, bool]) -> _Stretch:
+            text = stretch[0]
+            if not clean or header and header in text or self._dialect.has_escape(text):
+                return *stretch, None
+            return *stretch, clean.read(text)
+
+        return (ahead if clean else map)(attempt, chain([first], body))
+
     def _parts(
-        self, quickly: Callable[[str], list[Batch]]
+        self, stretches: Iterator[_Stretch]
     ) -> Iterator[Batch | list[grid.Record]]:
-        """Each stretch of the file: as batches if it can be read `quickly`, else as records."""
+        """Arrow's batch where it holds, and else the records."""
         line, unfinished = len(split_lines(self._above)) + 1, ""
-        for text, is_last in read_ahead(self._body()):
+        for text, is_last, batch in stretches:
             if unfinished and self._dialect.quote not in text:
                 unfinished += text
                 if is_last or len(unfinished) > LONGEST_ROW:
                     raise self._bad_quote(line)
                 continue
-            text, unfinished = unfinished + text, ""
-            parts: Sequence[Batch | list[grid.Record]]
-            if batches := quickly(text):
-                parts, line = batches, line + sum(batch.count for batch in batches)
+            if unfinished:
+                text, unfinished, batch = unfinished + text, "", None
+            part: Batch | list[grid.Record]
+            if batch:
+                part, line = batch, line + batch.count
             else:
-                lines, rows = split_lines(text), list[grid.Record]()
-                parts = [rows]
+                lines, part = split_lines(text), []
                 records = self._dialect.records(lines, line)
                 try:
-                    rows.extend(grid.data_rows(records, self._header, self._at))
+                    part.extend(grid.data_rows(records, self._header, self._at))
                     line += len(lines)
                 except BadQuote as error:
                     unfinished, line = "".join(lines[error.line - line :]), error.line
@@ -133,15 +142,9 @@ class Delimited(Source):
                         raise self._bad_quote(line) from None
             if is_last and self._settings.footer_rows != 0:
                 self._check_not_totals(text, line - 1)
-            yield from parts
+            yield part
 
-    def _is_clean(self, text: str) -> bool:
-        if len(text) < _WORTH_ARROW or not self._dialect.is_plain:
-            return False
-        header = self._header_text.rstrip("\r\n")
-        return not (header and header in text or self._dialect.has_escape(text))
-
-    def _body(self) -> Generator[tuple[str, bool]]:
+    def _body(self) -> Iterator[tuple[str, bool]]:
         """The text between header and footer, in chunks, and whether each is the last."""
         size = len(self.names) * _CHUNK_PER_COLUMN
         size = max(min(size, _LARGEST_CHUNK), _SMALLEST_CHUNK, len(self._above) + 1)
