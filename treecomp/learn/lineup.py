@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treecomp.learn.criteria import Criterion
+from treecomp.learn.criteria import Criterion, LabelCriterion
 from treecomp.learn.ragged import Array, owners, spans, starts_of
 from treecomp.learn.splits import Splits
 
@@ -57,6 +57,10 @@ class LineupCuts:
         if not (allowed := extremes[1] >= 0).all():
             places, segments = places[allowed], segments[allowed]
             extremes = extremes.compress(allowed, axis=1)
+        if isinstance(self.criterion, LabelCriterion):
+            corners = _corners(extremes, places)
+            extremes, at = extremes.take(corners)[None], corners % max(len(places), 1)
+            places, segments = places.take(at), segments.take(at)
         gain = self._gains(extremes, places[None], segments[None]).max(axis=0)
         best = np.full(len(lineup.sizes), -np.inf)
         np.maximum.at(best, segments, gain)
@@ -109,11 +113,26 @@ def _extremes(totals: Array) -> Array:
     return extremes
 
 
+def _corners(extremes: Array, places: Array) -> Array:
+    """The extremes that may be best, where totals count the second label's rows.
+
+    A side that is rich in one label gains by one more row of it, or one fewer of the other.
+    """
+    adjacent = places[1:] - places[:-1] == 1
+    grows = np.empty((2, len(adjacent)), bool)
+    np.less_equal(extremes[0, 1:], extremes[0, :-1], out=grows[0])
+    np.greater(extremes[1, 1:], extremes[1, :-1], out=grows[1])
+    beaten = np.zeros(extremes.shape, bool)
+    beaten[:, :-1] = adjacent & grows
+    beaten[:, 1:] |= adjacent & ~grows
+    return np.flatnonzero(~beaten)
+
+
 def _offers(
     lineup: Lineup, lines: Array, places: Array, segments: Array, gain: Array
 ) -> Splits:
     ends = lineup.sizes.cumsum()[segments]
-    around = np.stack([places, places + 1, ends - lineup.sizes[segments], ends - 1])
+    around = np.array([places, places + 1, ends - lineup.sizes[segments], ends - 1])
     low, high, first, last = lineup.values(lines, segments, around)
     offers = Splits.blank(len(gain))
     offers["node"], offers["column"] = lineup.node[segments], lineup.column[lines]

@@ -83,7 +83,7 @@ class MemoryCounter:
                     jobs += lineups.jobs(
                         self._layout, nodes[lined], len(self._groups) == 1
                     )
-                    wanted[np.ix_(dense.columns, lined)] = False
+                    wanted[dense.columns] &= ~lined
                     large &= ~lined
             if sizes[large].sum() >= _WORTH_DENSE:
                 pairs, family = np.ix_(dense.columns, large), (self._parent, self._twin)
