@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from treecomp.threads import run_all
+from treecomp.threads import ahead, run_all
 
 
 def test_results_come_in_order():
@@ -24,3 +24,19 @@ def test_the_first_job_to_have_an_error_decides_even_if_it_ends_last():
 def test_jobs_may_have_jobs():
     inner = partial(run_all, [partial(abs, -1)] * 3)
     assert run_all([inner] * 20) == [[1, 1, 1]] * 20
+
+
+@pytest.mark.parametrize("most", [0, 1, 2, 3])
+def test_work_ahead_keeps_its_order_and_draws_few_items(most):
+    items = iter(range(100))
+    results = ahead(str, items, most)
+    assert [next(results) for _ in range(10)] == list("0123456789")
+    results.close()
+    assert next(items) <= 10 + most
+
+
+def test_an_error_ahead_waits_for_its_turn():
+    results = ahead(int, ["1", "2", "x", "4"], 3)
+    assert [next(results), next(results)] == [1, 2]
+    with pytest.raises(ValueError):
+        next(results)

@@ -60,21 +60,25 @@ def each[T, R](work: Callable[[T], R], columns: Iterable[T], rows: int) -> list[
     return run_all(jobs, rows * len(jobs))
 
 
-def ahead[T, R](work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """The results in order, while every core works on one of the next items."""
-    pool = ThreadPoolExecutor(_cores())
+def ahead[T, R](work: Callable[[T], R], items: Iterable[T], most: int) -> Iterator[R]:
+    """The results in order, while a core works on each of up to `most` next items."""
+    if (threads := min(most, cores())) < 2:
+        yield from map(work, items)
+        return
+    pool = ThreadPoolExecutor(threads)
     try:
-        yield from pool.map(work, items, buffersize=_cores())
+        yield from pool.map(work, items, buffersize=threads)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _cores() -> int:
+def cores() -> int:
+    """How many threads are worth starting."""
     return min(os.process_cpu_count() or 1, _MOST_THREADS)
 
 
 @cache
 def _helpers(process: int) -> tuple[ThreadPoolExecutor, int]:
     """A pool and its size for each process, as threads do not survive a fork."""
-    helpers = _cores() - 1
+    helpers = cores() - 1
     return ThreadPoolExecutor(helpers or 1, "treecomp"), helpers

@@ -185,6 +185,19 @@ def test_sampled_rivals_come_close_to_their_best(labels, missing):
         assert -1e-9 <= best[column] - gain <= 0.05 * max(best.values())
 
 
+@pytest.mark.parametrize("rows", [5_000, 20_000])
+@pytest.mark.parametrize("end", [-20, 20])
+def test_a_rival_that_finds_a_rare_label_at_one_end_shows_its_gain(rows, end):
+    columns = np.random.default_rng(0).normal(size=(8, rows))
+    rare = columns[0].argsort()[-20:]
+    columns[1, rare[1:]] += end
+    y = 1 * np.isin(np.arange(rows), rare)
+    table = table_of(y, **{f"x{at}": cells for at, cells in enumerate(columns)})
+    root = learn(table, algorithm="cart", prune="none", max_depth=1).tree.nodes[0]
+    winner, rival, *_ = root.candidates
+    assert rival.column == "x1" and rival.gain > 0.9 * winner.gain
+
+
 @pytest.mark.parametrize("labels", [2, 3, 0])
 @pytest.mark.parametrize("rows", [40_000, EXACT_UP_TO + 1])
 def test_rows_of_large_nodes_go_where_the_rules_send_them(labels, rows):

@@ -14,7 +14,10 @@ from treecomp.learn.criteria import Criterion, LabelCriterion
 from treecomp.learn.ragged import Array, owners, spans, starts_of
 from treecomp.learn.splits import Splits
 
-_SAMPLED = 128  # cuts of a line at a node
+# Where a line's cuts are sampled, from 0 to 1. Near its ends one row moves the gain most.
+# Plain arithmetic, unlike a sine, gives the same places on every machine.
+_EVENLY = np.linspace(0, 1, 48)
+_ENDS_DENSELY = _EVENLY * _EVENLY * (3 - 2 * _EVENLY)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +81,7 @@ class LineupCuts:
         return offers.take(np.lexsort([offers["missing"], offers["low"]]))
 
     def sampled(self, segments: Array) -> Splits:
-        """At some nodes, each line's best of an even sample of its cuts."""
+        """At some nodes, each line's best of a sample of its cuts and of those near it."""
         totals = self.lineup.totals
         allowed = (totals >= 0).ravel().nonzero()[0]
         firsts = (
@@ -86,14 +89,23 @@ class LineupCuts:
         )
         low, high = allowed.searchsorted([firsts, firsts + self._count[segments]])
         lines, some = (high > low).nonzero()
-        count = (high - low)[lines, some]
-        steps = count[:, None] * np.arange(_SAMPLED) // _SAMPLED
-        cells = allowed.take(low[lines, some, None] + steps)
-        places, segments = cells - lines[:, None] * totals.shape[1], segments[some]
-        gain = self._gains(totals.take(cells), places, segments[:, None])
-        best = np.arange(len(gain)), gain.argmax(axis=1)
-        offers = _offers(self.lineup, lines, places[best], segments, gain[best])
-        offers["coarse"] = count > _SAMPLED
+        low, high, segments = low[lines, some], high[lines, some] - 1, segments[some]
+        each, line_starts = np.arange(len(lines)), lines[:, None] * totals.shape[1]
+        coarse = high - low >= len(_EVENLY)
+        for shares in np.where(coarse[:, None], _ENDS_DENSELY, _EVENLY), _EVENLY:
+            tried = low[:, None] + ((high - low)[:, None] * shares + 0.5).astype(
+                np.intp
+            )
+            cells = allowed.take(tried)
+            places = cells - line_starts
+            gain = self._gains(totals.take(cells), places, segments[:, None])
+            best = gain.argmax(axis=1)
+            low = tried[each, np.maximum(best - 1, 0)]
+            high = tried[each, np.minimum(best + 1, len(_EVENLY) - 1)]
+        offers = _offers(
+            self.lineup, lines, places[each, best], segments, gain[each, best]
+        )
+        offers["coarse"] = coarse
         return offers
 
     def _gains(self, totals: Array, places: Array, segments: Array) -> Array:

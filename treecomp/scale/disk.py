@@ -1,6 +1,5 @@
 """Blocks in temporary files, worked on by threads."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import partial, reduce
@@ -16,6 +15,7 @@ from treecomp.learn.ragged import Array
 from treecomp.scale.block_files import BlockFile, read, rewrite, write
 from treecomp.scale.merging import merge
 from treecomp.scale.store import Key, Store
+from treecomp.threads import cores
 
 _MOST_RUNS = 8  # whatever the cores, so that sums of doubles come out alike everywhere
 _BLOCKS_A_RUN = 12
@@ -66,7 +66,7 @@ class DiskStore(Store):
         # Each run has count tables of its own, which a few blocks would not repay.
         many = min(2 ** (count // _BLOCKS_A_RUN).bit_length(), _MOST_RUNS)
         runs = np.array_split(np.arange(count), min(max(many, 2), count))
-        with ThreadPoolExecutor(os.process_cpu_count()) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             try:
                 total: T = reduce(merge, pool.map(work, map(files, runs)))
                 return total

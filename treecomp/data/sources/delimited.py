@@ -20,6 +20,8 @@ _HEAD = 2**16
 _WORTH_ARROW = 2**17
 """Python reads this many characters in the time that Arrow takes to import."""
 _SMALLEST_CHUNK, _CHUNK_PER_COLUMN, _LARGEST_CHUNK = 5 * 2**20, 2**16, 2**25
+_MOST_AT_ONCE = 2**24
+"""Characters that Arrow works on together. Each takes several bytes while it does."""
 
 _Stretch = tuple[str, bool, Batch | None]
 """Some lines, whether they are the last, and what Arrow made of them."""
@@ -112,7 +114,8 @@ class Delimited(Source):
                 return *stretch, None
             return *stretch, clean.read(text)
 
-        return (ahead if clean else map)(attempt, chain([first], body))
+        at_once = _MOST_AT_ONCE // len(first[0]) if clean else 1
+        return ahead(attempt, chain([first], body), at_once)
 
     def _parts(
         self, stretches: Iterator[_Stretch]
