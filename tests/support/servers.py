@@ -65,6 +65,7 @@ def postgres():
 def mariadb():
     """Yields the URL of a new MariaDB, whose root user has no password."""
     install = program("mariadb-install-db", "mariadb-server-core")
+    program("my_print_defaults", "mariadb-client-core")  # which that script runs
     daemon = program("mariadbd", "mariadb-server-core")
     with scratch_folder() as folder:
         socket = Path(folder, "socket")
