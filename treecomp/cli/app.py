@@ -84,6 +84,8 @@ def main() -> None:
     os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     # Rules are many small objects with no cycles: frequent collection only costs time.
     gc.set_threshold(1_000_000, 100, 100)
+    # A thread back from NumPy or an engine would else wait 5 ms for one that runs Python.
+    sys.setswitchinterval(0.0005)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up, as for Ctrl-C
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

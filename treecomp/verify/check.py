@@ -1,10 +1,8 @@
 """Run one output against the rules, and the check that every build makes of itself."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from importlib import import_module
 from pathlib import Path
 
 from treecomp.backends.report.wording import counted
@@ -16,6 +14,7 @@ from treecomp.verify.compare import Difference, compare
 from treecomp.verify.inputs import Inputs
 from treecomp.verify.probes import QUICK, probes
 from treecomp.verify.runner import Broken, Job, Malformed, NotRun, runner_for
+lazy from treecomp.verify.runners.sql_embedded import open_duckdb_ahead
 
 
 @dataclass(frozen=True)
@@ -95,13 +94,10 @@ def check_output(output: OutputSettings, jobs: Iterable[Job]) -> Checked:
     return checked
 
 
-@contextmanager
-def preparing_checks(outputs: Sequence[OutputSettings]) -> Iterator[None]:
-    """Import DuckDB, if an output needs it, while the block works in NumPy and Arrow."""
-    with ThreadPoolExecutor() as pool:
-        if any(getattr(output, "dialect", None) == "duckdb" for output in outputs):
-            pool.submit(import_module, "duckdb")
-        yield
+def prepare_checks(outputs: Sequence[OutputSettings]) -> None:
+    """Start on what the checks will need, while the caller works in NumPy and Arrow."""
+    if any(getattr(output, "dialect", None) == "duckdb" for output in outputs):
+        open_duckdb_ahead()
 
 
 def self_check(

@@ -33,7 +33,8 @@ def chunks(path: Path, encoding: str | None, size: int) -> Iterator[str]:
                     "check that the file is a table, with a line for each row",
                     place=path.name,
                 )
-            yield text + rest
+            text += rest  # in place, which spares a copy
+            yield text
             text = file.read(size)
 
 

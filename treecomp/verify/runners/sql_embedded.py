@@ -1,7 +1,9 @@
 """Run SQL in SQLite or DuckDB, in memory, with no access to files or the network."""
 
 import sqlite3
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from datetime import date
 from typing import Any
@@ -35,6 +37,16 @@ _SEALED: dict[str, Any] = {
     "autoload_known_extensions": False,
     "threads": 1,  # each would set up the whole expression again
 }
+
+_opening: deque[Future[Any]] = deque(maxlen=1)
+"""A DuckDB database that nothing has used yet."""
+
+
+def open_duckdb_ahead() -> None:
+    """Importing and opening take longer than most checks, so they can start early."""
+    pool = ThreadPoolExecutor(1)
+    _opening.append(pool.submit(_open_duckdb))
+    pool.shutdown(wait=False)
 
 
 def run_embedded(script: Script, inputs: Inputs, quick: bool) -> Iterator[Run]:
@@ -108,7 +120,7 @@ def _duckdb(
         ]
         columns += [f"unnest(range({ran.count})) AS {n}" for n in script.others]
         try:
-            with duckdb.connect(config=_SEALED) as db:
+            with _fresh_duckdb() as db:
                 if quick:  # on so few rows it costs more than it saves
                     db.execute("PRAGMA disable_optimizer")
                 for parts in _paths(script):
@@ -128,6 +140,18 @@ def _duckdb(
         except duckdb.Error as error:
             raise Broken(str(error).partition("\n")[0]) from None
         yield ran, rows, f"{numbers} columns" if has_numbers else ""
+
+
+def _fresh_duckdb() -> Any:
+    try:
+        opening = _opening.pop()
+    except IndexError:
+        return _open_duckdb()
+    return opening.result()
+
+
+def _open_duckdb() -> Any:
+    return duckdb.connect(config=_SEALED)
 
 
 def _duckdb_column(inputs: Inputs, column: Column, storage: str) -> str:
