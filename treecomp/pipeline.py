@@ -10,7 +10,7 @@ from treecomp.config import Config
 from treecomp.errors import TreecompError
 from treecomp.ir.rules import RuleSet
 from treecomp.origins.obtain import obtain_rules
-from treecomp.verify.check import Checked, prepare_checks, self_check
+from treecomp.verify.check import Checked, preparing_checks, self_check
 
 EXPLAINED_SPLITS = 7
 """How many splits, from the top, keep the gains of their rivals."""
@@ -44,9 +44,6 @@ def compile_outputs(config: Config) -> Compiled:
                 "there are no outputs to build",
                 "add them, such as:\noutputs:\n  - path: build/rules.py",
             )
-    prepare_checks(config.outputs)
-    rules = make_rules(config)
-    require_quality(config, rules)
     texts: dict[Path, str] = {}
 
     def render(output: OutputSettings) -> dict[Path, str]:
@@ -55,5 +52,8 @@ def compile_outputs(config: Config) -> Compiled:
         texts.update(files)
         return files
 
-    checks = self_check(rules, config.outputs, render)
+    with preparing_checks(config.outputs):
+        rules = make_rules(config)
+        require_quality(config, rules)
+        checks = self_check(rules, config.outputs, render)
     return Compiled(rules, texts, checks)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from treecomp.verify.compare import Difference, compare
 from treecomp.verify.inputs import Inputs
 from treecomp.verify.probes import QUICK, probes
 from treecomp.verify.runner import Broken, Job, Malformed, NotRun, runner_for
-lazy from treecomp.verify.runners.sql_embedded import open_duckdb_ahead
+lazy from treecomp.verify.runners.sql_embedded import duckdb_opened_ahead
 
 
 @dataclass(frozen=True)
@@ -94,10 +95,10 @@ def check_output(output: OutputSettings, jobs: Iterable[Job]) -> Checked:
     return checked
 
 
-def prepare_checks(outputs: Sequence[OutputSettings]) -> None:
-    """Start on what the checks will need, while the caller works in NumPy and Arrow."""
-    if any(getattr(output, "dialect", None) == "duckdb" for output in outputs):
-        open_duckdb_ahead()
+def preparing_checks(outputs: Sequence[OutputSettings]) -> AbstractContextManager[None]:
+    """Start on what the checks will need, while the block works in NumPy and Arrow."""
+    dialects = {getattr(o, "dialect", None) for o in outputs if not o.template}
+    return duckdb_opened_ahead() if "duckdb" in dialects else nullcontext()
 
 
 def self_check(

@@ -104,3 +104,24 @@ def test_the_self_check_imports_no_heavy_library():
     subprocess.run(
         [sys.executable, "-c", code], check=True, cwd=Path(__file__).parents[3]
     )
+
+
+def test_a_process_forked_after_a_failed_build_can_build(tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n1,a\n2,b\n")
+    for target in "y", "absent":
+        (tmp_path / f"{target}.yaml").write_text(
+            f"data: {{path: t.csv, target: {target}}}\n"
+            "outputs: [{path: t.sql, dialect: duckdb}]"
+        )
+    code = """
+import contextlib, multiprocessing, sys, treecomp
+with contextlib.suppress(treecomp.TreecompError):
+    treecomp.build("absent.yaml")
+fork = multiprocessing.get_context("fork")
+child = fork.Process(target=treecomp.build, args=["y.yaml"], daemon=True)
+child.start()
+child.join(20)
+sys.exit(child.exitcode != 0)
+"""
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    assert (tmp_path / "t.sql").exists()

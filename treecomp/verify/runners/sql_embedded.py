@@ -4,7 +4,7 @@ import sqlite3
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from datetime import date
 from typing import Any
 
@@ -38,15 +38,22 @@ _SEALED: dict[str, Any] = {
     "threads": 1,  # each would set up the whole expression again
 }
 
-_opening: deque[Future[Any]] = deque(maxlen=1)
-"""A DuckDB database that nothing has used yet."""
+_opening: deque[Future[Any]] = deque()
+"""DuckDB databases that nothing has used yet."""
 
 
-def open_duckdb_ahead() -> None:
-    """Importing and opening take longer than most checks, so they can start early."""
-    pool = ThreadPoolExecutor(1)
-    _opening.append(pool.submit(_open_duckdb))
-    pool.shutdown(wait=False)
+@contextmanager
+def duckdb_opened_ahead() -> Iterator[None]:
+    """Importing and opening take longer than most checks, so they start with the block."""
+    with ThreadPoolExecutor(1) as pool:
+        _opening.append(pool.submit(_open_duckdb))
+        try:
+            yield
+        finally:
+            # One left open would crash a process that is forked later.
+            with suppress(IndexError):
+                if (unused := _opening.pop()).exception() is None:
+                    unused.result().close()
 
 
 def run_embedded(script: Script, inputs: Inputs, quick: bool) -> Iterator[Run]:
