@@ -1,12 +1,15 @@
 """The embedded runners run the text that they are given, and nothing reaches outside."""
 
+import queue
 import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 
+import duckdb
 import pytest
 
+import treecomp
 from tests.support.agreement import assert_agrees
 from tests.support.random_rules import lone_root, random_rules
 from tests.support.sql import rules_for, sql_job, sql_output
@@ -106,22 +109,18 @@ def test_the_self_check_imports_no_heavy_library():
     )
 
 
-def test_a_process_forked_after_a_failed_build_can_build(tmp_path):
-    (tmp_path / "t.csv").write_text("x,y\n1,a\n2,b\n")
-    for target in "y", "absent":
-        (tmp_path / f"{target}.yaml").write_text(
-            f"data: {{path: t.csv, target: {target}}}\n"
-            "outputs: [{path: t.sql, dialect: duckdb}]"
-        )
-    code = """
-import contextlib, multiprocessing, sys, treecomp
-with contextlib.suppress(treecomp.TreecompError):
-    treecomp.build("absent.yaml")
-fork = multiprocessing.get_context("fork")
-child = fork.Process(target=treecomp.build, args=["y.yaml"], daemon=True)
-child.start()
-child.join(20)
-sys.exit(child.exitcode != 0)
-"""
-    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
-    assert (tmp_path / "t.sql").exists()
+def test_a_failed_build_leaves_no_database_open(tmp_path, monkeypatch):
+    opened, connect = queue.Queue(), duckdb.connect
+
+    def noting(**settings):
+        opened.put(database := connect(**settings))
+        return database
+
+    monkeypatch.setattr(duckdb, "connect", noting)
+    (tmp_path / "config.yaml").write_text(
+        "data: {path: absent.csv, target: y}\noutputs: [{path: t.sql, dialect: duckdb}]"
+    )
+    with pytest.raises(treecomp.TreecompError, match="absent.csv"):
+        treecomp.build(tmp_path / "config.yaml")
+    with pytest.raises(duckdb.Error, match="closed"):
+        opened.get(timeout=10).execute("SELECT 1")
