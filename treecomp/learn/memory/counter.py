@@ -166,7 +166,7 @@ class MemoryCounter:
         bins, lineups = features[0].rough.bins, None
         many = bins.ordered and len(columns) >= _FEWEST_LINED_UP
         if many and self.thorough and outcomes.has_one_total:
-            lineups = Lineups(columns, [f.fine for f in features], outcomes)
+            lineups = Lineups(columns, self._sorted)
         rough, bounded = [f.rough for f in features], bins.coarse and self.thorough
         return _Group(DenseTables(columns, rough, outcomes, bounded), lineups)
 

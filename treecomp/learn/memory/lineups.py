@@ -1,6 +1,6 @@
 """Lining up nodes' rows by many columns at once: the fast way for all but large nodes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from treecomp.learn.lineup import Lineup
-from treecomp.learn.memory.features import Binned
 from treecomp.learn.memory.layout import Layout
-from treecomp.learn.outcomes import Outcomes, grid_step
+from treecomp.learn.memory.sparse import SortedTables
+from treecomp.learn.outcomes import grid_step
 from treecomp.learn.ragged import (
     Array,
     batches,
@@ -39,18 +39,16 @@ class _Block(NamedTuple):
 class Lineups:
     """For some ordered columns with a bin for each value."""
 
-    def __init__(
-        self, columns: Array, binned: Sequence[Binned], outcomes: Outcomes
-    ) -> None:
-        self.binned, self.outcomes = binned, outcomes
-        self.widths = widths = np.array([len(column.bins) for column in binned])
+    def __init__(self, columns: Array, tables: SortedTables) -> None:
+        self.binned = binned = [tables.binned[column] for column in columns]
+        self.outcomes = outcomes = tables.outcomes
+        self.widths = widths = tables.widths[columns]
+        self.edges, self.offsets = tables.edges, tables.offsets[columns]
         self.gapped = np.flatnonzero([b.codes.max() for b in binned] == widths - 1)
         self.line_places = np.append(np.arange(len(columns)), self.gapped)
         """Each line's column, as an index into `binned`."""
         self._line_columns = columns[self.line_places]
         self.bin_bits = int(widths.max() - 1).bit_length()
-        self.edges = np.concatenate([column.bins.edges for column in binned])
-        self.offsets = starts_of(widths)
         # Whole numbers of 32 or 64 bits have the fastest running totals by far.
         self.amounts, self._unit, self.zero = outcomes.y, 1.0, 0
         if not outcomes.labels:
@@ -66,7 +64,9 @@ class Lineups:
         nodes = nodes[(-layout.sizes[nodes]).argsort(kind="stable")]
         sizes, columns = layout.sizes[nodes], len(self.binned)
         parts = batches(sizes, min(_JOB_CELLS // columns, _JOB_ROWS))
-        halve = alone and len(parts) == 1 and sizes.sum() * columns >= _WORTH_HALVING
+        # Halves need a second copy of the codes, which only a small table repays.
+        halve = alone and len(parts) == 1 and len(self.amounts) <= _JOB_ROWS
+        halve &= bool(sizes.sum() * columns >= _WORTH_HALVING)
         for part in parts:
             yield partial(self._line_up, self._blocks(1 + halve), layout, nodes[part])
 
