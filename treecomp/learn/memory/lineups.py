@@ -176,7 +176,7 @@ class _Lines:
         else:
             places = keys & self._place_mask
             places += self._first_row
-            amounts = self._amounts.take(places)
+            amounts = self._amounts.take(places, mode="clip")  # faster than checking
         keys >>= self._shift
         return amounts, gap_starts
 
