@@ -1,3 +1,5 @@
+import gc
+
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -34,3 +36,14 @@ def test_mistakes_in_settings_get_a_suggestion():
         treecomp.train(COLUMNS, target="y", maxdepth=2)
     with pytest.raises(treecomp.TreecompError, match='did you mean "duckdb"'):
         treecomp.render(treecomp.train(COLUMNS, target="y"), "sql", dialect="duck")
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_the_collector_is_left_as_it_was_found(tmp_path, enabled):
+    (gc.enable if enabled else gc.disable)()
+    try:
+        with pytest.raises(treecomp.TreecompError):
+            treecomp.load(tmp_path / "absent.json")
+        assert gc.isenabled() == enabled
+    finally:
+        gc.enable()

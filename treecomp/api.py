@@ -1,5 +1,8 @@
 """The functions of the public API."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -21,6 +24,18 @@ lazy from treecomp.audit.diff import Difference, compare
 lazy from treecomp.sklearn import convert
 
 AnyPath = str | PathLike[str]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rules are many small objects with no cycles, which it would scan again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @dataclass(frozen=True)
@@ -97,6 +112,7 @@ def train(data: object, target: str, **settings: Any) -> Rules:
     return Rules.of(rules)
 
 
+@_collector_paused()
 def load(path: AnyPath) -> Rules:
     """Open a rules file: the `.json` output of a build."""
     return Rules.of(file.load(Path(path)))
@@ -113,6 +129,7 @@ def render(rules: RuleSet, target: str, **options: object) -> str:
         return targets.render(_rule_set(rules), target, **options)
 
 
+@_collector_paused()
 def diff(
     old: RuleSet,
     new: RuleSet,
