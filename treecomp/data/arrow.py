@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from treecomp.data.raw import Raw
+from treecomp.data.raw import DIGITS, Raw
 from treecomp.ir.cells import Mask
 from treecomp.ir.values import EXACT_IN_DOUBLE
 
@@ -31,8 +31,10 @@ _CLUES = {
     "proof": re.compile(r"^[-+]?(0\d*|\d{4,})?[.,]|[.,](\d{0,2}|\d{4,}|\d*[eE].*)$"),
     "open": re.compile(r"[.,]"),
     "whole": re.compile(r"^[-+]?[1-9]\d{0,2}$"),
+    DIGITS: re.compile(r"^\d+$"),
 }
-"""Plain numbers that bear on the decimal mark: `0.125`, else `1.200` beside `950`."""
+"""Plain numbers that bear on the decimal mark: `0.125`, else `1.200` beside `950`.
+And one of nothing but digits, which may be a code."""
 
 
 def whole(vector: Any) -> Any:

@@ -18,7 +18,7 @@ from treecomp.data.numbers import (
     split_unit,
 )
 from treecomp.data.problems import BadValue, correct_or_missing, type_setting
-from treecomp.data.raw import Opaque
+from treecomp.data.raw import DIGITS, Opaque
 from treecomp.data.settings import TypeName
 from treecomp.data.survey import Survey
 from treecomp.data.words import BOOLEAN_WORDS, as_text
@@ -119,6 +119,8 @@ def _unordered(
     is_typed_text = typed and values and all(isinstance(v, str) for v in values)
     if kinds == {"boolean"}:
         return Finding("category" if is_typed_text else "boolean")
+    if typed and ("", DIGITS) in survey.samples and not survey.marks:
+        return Finding("category")  # So that it is surveyed again, value by value.
     if kinds == {"number"} and is_typed_text and _are_codes(survey):
         fix = type_setting(survey.name, "number")
         text = f"column {quote(survey.name)} holds digits as text, so they are categories; {fix} reads numbers"

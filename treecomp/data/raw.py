@@ -12,6 +12,8 @@ from treecomp.ir.columns import Kind
 
 DAY = 86_400_000_000
 """In microseconds."""
+DIGITS = "digits"
+"""The key in `Raw.samples` of text that is nothing else."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Raw:
     mark: str = ""
     """The decimal mark that was assumed, if `numbers` were text that has one."""
     samples: Mapping[str, str] = field(default_factory=dict)
-    """Some of that text, by the kind of clue that it gives to the mark."""
+    """Some of that text, by the kind of clue that it gives."""
 
     def __len__(self) -> int:
         return len(self.codes if self.numbers is None else self.numbers)

@@ -1,9 +1,11 @@
 """Tables in memory: pandas, Polars, Arrow, NumPy, a dict of columns or a list of rows."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 lazy import pyarrow as pa
 
 from treecomp.data.names import check_names
@@ -128,7 +130,7 @@ def _vector(column: Any) -> Any:
     if library not in ("pandas", "polars"):
         return column
     if isinstance(column.dtype, np.dtype):
-        return column.to_numpy()
+        return _as_text_if_it_is(column.to_numpy())
     if library == "polars":
         in_arrow = str(column.dtype) not in ("Object", "Int128", "UInt128")
         return pa.chunked_array(column) if in_arrow else column.to_list()
@@ -138,3 +140,12 @@ def _vector(column: Any) -> Any:
     else:
         in_arrow = not column.dtype.name.startswith(("period", "interval", "Sparse"))
     return pa.array(values) if in_arrow else np.asarray(values.astype(object))
+
+
+def _as_text_if_it_is(values: NDArray[Any]) -> Any:
+    """Arrow finds the distinct values of text faster than Python, and on every core."""
+    if values.dtype == object and len(values) and type(values[0]) is str:
+        with suppress(pa.ArrowException, UnicodeError, OverflowError):
+            if (text := pa.array(values, from_pandas=True)).type == pa.string():
+                return text
+    return values
