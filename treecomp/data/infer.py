@@ -119,7 +119,7 @@ def _unordered(
     is_typed_text = typed and values and all(isinstance(v, str) for v in values)
     if kinds == {"boolean"}:
         return Finding("category" if is_typed_text else "boolean")
-    if typed and ("", DIGITS) in survey.samples and not survey.marks:
+    if typed and ("", DIGITS) in survey.samples and _text_is_digits(survey):
         return Finding("category")  # So that it is surveyed again, value by value.
     if kinds == {"number"} and is_typed_text and _are_codes(survey):
         fix = type_setting(survey.name, "number")
@@ -170,11 +170,16 @@ def _are_codes(survey: Survey) -> bool:
 
     Unless its values differ in length and seldom repeat, as amounts do and codes do not.
     """
-    texts = [value for value in survey.counts if isinstance(value, str)]
-    if survey.marks or not all(map(str.isdigit, texts)):
+    if not _text_is_digits(survey):
         return False
+    texts = [value for value in survey.counts if isinstance(value, str)]
     rows = sum(survey.counts[text] for text in texts)
     return len(set(map(len, texts))) < 2 or len(texts) <= max(_FEW_VALUES, rows / 2)
+
+
+def _text_is_digits(survey: Survey) -> bool:
+    texts = (value for value in survey.counts if isinstance(value, str))
+    return not survey.marks and all(map(str.isdigit, texts))
 
 
 def _has_few_values(survey: Survey, values: Sequence[Any]) -> bool:
